@@ -1,0 +1,26 @@
+"""What autonn raises and warns of."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AutoNNError(ValueError):
+    """Something that the user can mend. The message names the cause and the remedy."""
+
+
+class AutoNNWarning(UserWarning):
+    """Something about the data that the user should know, though the work goes on."""
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """Names in quotes, the first few of them where there are many."""
+    quoted = [repr(name) for name in names]
+    more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more
+
+
+def suggestion(wrong: object, choices: Iterable[object]) -> str:
+    """The sentence that follows an unknown name: the likely one, or else the choices."""
+    names = [str(choice) for choice in choices]
+    close = get_close_matches(str(wrong), names, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from {listed(names, 12)}."

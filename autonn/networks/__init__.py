@@ -1,0 +1,1 @@
+"""Arrays only: stacks of small networks, how they train and how they predict."""

@@ -1,0 +1,81 @@
+"""Training losses over raw scores. The first axis is always the output."""
+
+import numpy as np
+
+from autonn.networks.activations import sigmoid
+from autonn.networks.stack import Array
+
+
+class Squared:
+    """Half the squared error, and the interface of all losses."""
+
+    def of(self, scores: Array, targets: Array) -> Array:
+        """The loss, with the output axis summed away."""
+        return 0.5 * np.square(scores - targets).sum(axis=0)
+
+    def delta(self, scores: Array, targets: Array) -> None:
+        """Replace `scores` with the derivative of the loss by them."""
+        scores -= targets
+
+    def prior(self, mean: Array) -> Array:
+        """The constant scores that fit targets with this mean."""
+        return mean
+
+
+class Logistic(Squared):
+    def of(self, scores: Array, targets: Array) -> Array:
+        return (np.logaddexp(0, scores) - scores * targets).sum(axis=0)
+
+    def delta(self, scores: Array, targets: Array) -> None:
+        sigmoid(scores)
+        scores -= targets
+
+    def prior(self, mean: Array) -> Array:
+        return np.log((mean + 1e-4) / (1 - mean + 1e-4))
+
+
+class Softmax(Squared):
+    def of(self, scores: Array, targets: Array) -> Array:
+        return log_sum_exp(scores) - (scores * targets).sum(axis=0)
+
+    def delta(self, scores: Array, targets: Array) -> None:
+        softmax(scores)
+        scores -= targets
+
+    def prior(self, mean: Array) -> Array:
+        return np.log(mean + 1e-4)
+
+
+def softmax(scores: Array) -> Array:
+    """In place, over the first axis."""
+    scores -= scores.max(axis=0)
+    np.exp(scores, out=scores)
+    scores /= scores.sum(axis=0)
+    return scores
+
+
+def log_sum_exp(scores: Array) -> Array:
+    top = scores.max(axis=0)
+    return top + np.log(np.exp(scores - top).sum(axis=0))
+
+
+def loss_for(classify: bool, n_outputs: int) -> Squared:
+    if not classify:
+        return Squared()
+    return Logistic() if n_outputs == 1 else Softmax()
+
+
+def probabilities(scores: Array) -> Array:
+    """(n_outputs, ...) scores to (n_classes, ...) probabilities. One output means two classes."""
+    logits = np.concatenate([np.zeros_like(scores), scores]) if len(scores) == 1 else scores
+    return softmax(logits.astype(np.float64))
+
+
+def one_hot(Y: Array) -> Array:
+    """(n_rows, n_outputs) class targets with a column for every class, also where there are two."""
+    return np.hstack([1 - Y, Y]) if Y.shape[1] == 1 else Y
+
+
+def class_scores(logits: Array) -> Array:
+    """(n_members, n_classes, n_rows) logits as a network would give them: one for two classes."""
+    return logits[:, 1:] - logits[:, :1] if logits.shape[1] == 2 else logits

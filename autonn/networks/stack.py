@@ -1,0 +1,121 @@
+"""What a family is asked to train: a stack of networks that share their rows and features."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Weights = dict[str, Array]
+"""A trained stack. Axis 0 is the member; an array that all members share has length 1 there."""
+
+
+@dataclass(frozen=True, slots=True)
+class Architecture:
+    """A network's shape. A family ignores the fields that mean nothing to it."""
+
+    family: str = "mlp"
+    hidden: tuple[int, ...] = ()
+    activation: str = "relu"
+    skip: bool = False
+    numbers: str = "plain"
+    spread: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Training:
+    """How a network learns. `docs/search-spaces.md` explains each field."""
+
+    optimiser: str = "adamw"
+    learning_rate: float = 0.015
+    weight_decay: float = 0.0
+    input_penalty: float = 0.0
+    length: float = 1.0
+    batch_size: int = 128
+    epochs: int = 0
+    patience: int = 0
+    momentum: float = 0.5
+    rate_decay: bool = True
+    offset: float = 0.0
+    temperature: float = 0.0
+
+
+@dataclass(frozen=True)
+class Member:
+    """One network of a stack.
+
+    features : (n_features,), True where it may read the feature
+    rows     : (n_rows,), its training weight for each row; 0 outside its fold
+    stopping : (n_rows,), the weight of each row in the loss that it reports to its juries
+    start    : weights to continue from, as `Family.checkpoint` gives them
+    """
+
+    architecture: Architecture
+    training: Training
+    features: Array
+    rows: Array
+    seed: int
+    stopping: Array | None = None
+    start: Weights | None = None
+
+
+@dataclass(frozen=True)
+class Stack:
+    """Members of one family, depth, activation, optimiser and batch size, and their data.
+
+    X      : (n_rows, n_features)
+    Y      : (n_rows, n_outputs): standardised numbers, a 0/1 column, or one-hot classes
+    owners : (n_features,), the input behind each feature; the input penalty groups by it
+    detail : (n_features,), True for features that start switched off and have to earn weight
+    juries : (n_members, n_members), 1 where the stopping loss of the column's member helps to
+             choose the checkpoint of the row's; a member with no jury trains to the end
+    halt   : the share of the schedule after which training stops
+    pace   : takes the share of the steps that is done, and gives the share of the schedule
+             that should be; it may raise, to abandon the training
+    """
+
+    X: Array
+    Y: Array
+    classify: bool
+    members: Sequence[Member]
+    steps: int
+    seed: int = 0
+    owners: Array | None = None
+    detail: Array | None = None
+    juries: Array | None = None
+    halt: float = 1.0
+    pace: Callable[[float], float] = float
+
+    @property
+    def architecture(self) -> Architecture:
+        return self.members[0].architecture
+
+    @property
+    def training(self) -> Training:
+        return self.members[0].training
+
+    @property
+    def batch_size(self) -> int:
+        return min(self.training.batch_size, len(self.X))
+
+    @property
+    def input_of(self) -> Array:
+        return np.arange(self.X.shape[1]) if self.owners is None else self.owners
+
+    def each(self, value: Callable[[Member], object]) -> Array:
+        """One value per member, as an array of the data's type."""
+        return np.array([value(member) for member in self.members], self.X.dtype)
+
+
+def select(weights: Weights, members: Sequence[int]) -> Weights:
+    """The weights of some members only."""
+    return {name: a if len(a) == 1 else a[list(members)] for name, a in weights.items()}
+
+
+def with_ones(X: Array) -> Array:
+    """`X` with a last column of ones, so that a bias is one more weight."""
+    padded = np.ones((*X.shape[:-1], X.shape[-1] + 1), X.dtype)
+    padded[..., :-1] = X
+    return padded

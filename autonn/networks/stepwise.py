@@ -1,0 +1,54 @@
+"""The linear scout: forward regression on each feature and its square, all folds at once.
+
+It finds what a network's penalty misses: many correlated columns that each say little, and a few
+good ones among far more columns than rows.
+"""
+
+import numpy as np
+
+from autonn.networks.stack import Array
+
+MOST_PICKS = 80
+
+
+def stepwise_relevance(X: Array, Y: Array, rows: Array, owners: Array, n_inputs: int) -> Array:
+    """Inputs rank by when they entered, and after those by what they explain alone.
+
+    X       : (n_rows, n_features), centred
+    Y       : (n_rows, n_outputs)
+    rows    : (n_folds, n_rows), training weights
+    returns : (n_folds, n_inputs), from 0 to 2
+    """
+    features = np.concatenate([X.T, np.square(X.T)])
+    owners = np.tile(owners, 2)
+    # Most columns act linearly, so a square has to explain more to enter.
+    handicap = np.repeat([1, 0.7], X.shape[1])
+    n_folds, roots = len(rows), np.sqrt(rows).astype(X.dtype)
+    n_picks = min(MOST_PICKS, len(features), int(np.count_nonzero(rows, axis=1).min()) // 3)
+    # Orthonormal directions in each fold's weighted space; the first is the constant.
+    directions = np.zeros((n_folds, n_picks + 1, len(X)), X.dtype)
+    direction = roots / np.linalg.norm(roots, axis=1, keepdims=True)
+    residuals = (Y.T * roots[:, None]).astype(X.dtype)
+    whole = np.square(roots) @ np.square(features).T
+    left = whole.astype(np.float64)
+    relevance, folds = np.zeros((n_folds, n_inputs)), np.arange(n_folds)
+    for step in range(n_picks + 1):
+        directions[:, step] = direction
+        residuals -= (residuals @ direction[:, :, None]) * direction[:, None]
+        both = np.concatenate([direction[:, None], residuals], axis=1) * roots[:, None]
+        products = (both.reshape(-1, len(X)) @ features.T).reshape(n_folds, -1, len(features))
+        left -= np.square(products[:, 0])
+        gains = handicap * np.square(products[:, 1:]).sum(axis=1) / (np.abs(left) + 1e-5 * whole + 1e-9)
+        gains[left <= 1e-6 * whole] = 0
+        if not step:
+            for fold in folds:
+                np.maximum.at(relevance[fold], owners, gains[fold] / (2 * gains[fold].max() + 1e-30))
+        picks = gains.argmax(axis=1)
+        entered = (2 - step / (n_picks + 1)) * (gains[folds, picks] > 0)
+        relevance[folds, owners[picks]] = np.maximum(relevance[folds, owners[picks]], entered)
+        left[folds, picks] = 0
+        direction = features[picks] * roots
+        so_far = directions[:, : step + 1]
+        direction -= ((so_far @ direction[:, :, None]).transpose(0, 2, 1) @ so_far)[:, 0]
+        direction /= np.linalg.norm(direction, axis=1, keepdims=True) + 1e-12
+    return relevance

@@ -1,0 +1,78 @@
+"""The one training loop: minibatch descent on a stack of dense layers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from autonn.networks.layers import Layers
+from autonn.networks.losses import Squared
+from autonn.networks.optimisers import OPTIMISERS
+from autonn.networks.penalties import Penalties
+from autonn.networks.stack import Array, Stack, Weights, with_ones
+from autonn.networks.stopping import Stopping
+
+RUN = 8
+"""Steps between two looks at the schedule, the penalties and the clock."""
+
+
+def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> Weights:
+    """Train `layers` from their present values. A member that diverges harms no other.
+
+    Beside the weights, "halt" gives the share of the schedule at which each member's were taken.
+    """
+    X, size = with_ones(stack.X), stack.batch_size
+    Y = np.ascontiguousarray(stack.Y.T)
+    rows = stack.each(lambda m: m.rows / (size * m.rows.mean() + 1e-30))
+    optimiser = OPTIMISERS[stack.training.optimiser](layers, stack, trainable)
+    penalties = Penalties(layers, stack)
+    stopping = Stopping(layers, stack, loss) if stack.juries is not None else None
+    rng = np.random.default_rng(stack.seed)
+    batches = batch_runs(len(X), size, rng)
+    temperature = stack.each(lambda m: m.training.temperature)[:, None]
+    noisy = temperature.any()
+    offset = stack.each(lambda m: m.training.offset)[:, None]
+    layers.offset = offset if offset.any() else None
+
+    with np.errstate(all="ignore"):
+        for done in range(0, stack.steps, RUN):
+            progress = stack.pace(done / stack.steps)
+            if progress >= stack.halt and done:
+                break
+            optimiser.schedule(progress)
+            run = next(batches)[: stack.steps - done]
+            run_rows = rows.take(run, axis=1).transpose(1, 0, 2).copy()
+            run_targets = Y.take(run, axis=1).transpose(1, 0, 2)[:, :, None]
+            for batch, targets, weights in zip(run, run_targets, run_rows, strict=True):
+                if noisy:
+                    layers.noise = annealing_noise(layers, temperature, progress, rng)
+                batch_X = X.take(batch, axis=0)
+                layers.forward(batch_X)
+                layers.backward(batch_X, targets, weights, loss)
+                optimiser.step()
+            layers.noise = None
+            reached = progress + RUN / stack.steps
+            penalties.apply(optimiser, len(run), run_rows[-1])
+            if stopping and stopping.ends(reached, (done + RUN) * size / len(X), optimiser):
+                break
+        halts = stopping.restore() if stopping else np.full(len(rows), stack.halt)
+    return layers.views(layers.parameters) | {"halt": halts}
+
+
+def batch_runs(n_rows: int, size: int, rng: np.random.Generator) -> Iterator[Array]:
+    """(RUN, size) row numbers, without end. Each epoch takes every row once, in a new order."""
+    needed, queue = RUN * size, np.empty(0, int)
+    while True:
+        if len(queue) < needed:
+            epochs = [rng.permutation(n_rows) for _ in range(needed // n_rows + 1)]
+            queue = np.concatenate([queue, *epochs])
+        yield queue[:needed].reshape(RUN, size)
+        queue = queue[needed:]
+
+
+def annealing_noise(
+    layers: Layers, temperature: Array, progress: float, rng: np.random.Generator
+) -> Array:
+    """Uniform within 0.01 T of zero, with T cooling to a thousandth over the training."""
+    n_units = max((len(layer.units) for layer in layers.hidden), default=0)
+    uniform = rng.random((n_units, 1, layers.scores.shape[2]), layers.scores.dtype)
+    return (2 * uniform - 1) * (0.01 * temperature * 0.001**progress)

@@ -1,0 +1,28 @@
+"""The rule that picks a model: the smallest that does about as well as the best."""
+
+from collections.abc import Sequence
+
+from autonn.strategies.brief import Brief
+from autonn.strategies.messages import Entry
+
+TOLERANCE = 0.5
+"""In paired standard errors. A whole one prunes too hard."""
+NEGLIGIBLE = 0.002
+"""A share of the loss that is no reason for a larger model, however certain it is."""
+
+
+def near_best(entries: Sequence[Entry]) -> list[Entry]:
+    best = min(entries, key=lambda entry: entry.loss)
+
+    def slack(entry: Entry) -> float:
+        return max(TOLERANCE * entry.result.error(best.result), NEGLIGIBLE * abs(best.loss))
+
+    return [entry for entry in entries if entry is best or entry.loss - best.loss <= slack(entry)]
+
+
+def smallest_near_best(entries: Sequence[Entry], brief: Brief) -> Entry:
+    def size(entry: Entry) -> tuple[float, ...]:
+        inputs = entry.genome.inputs
+        return brief.cost(inputs), len(inputs), entry.result.parameters, entry.loss
+
+    return min(near_best(entries), key=size)

@@ -1,0 +1,98 @@
+"""How a network sees the scaled numbers: the `numbers` gene. No basis reads the target."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+BINS = {"linear": 0, "plain": 0, "whitened": 0, "bins": 8, "fine-bins": 24}
+SQUASH = {"linear": np.inf, "plain": 3, "whitened": 3, "bins": 3, "fine-bins": 10}
+"""The bound that each kind squashes its numbers to."""
+SAMPLE_ROWS, CLIP, RIDGE, BIN_GAIN = 2000, 6.0, 1e-7, 3.0
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Matrix columns to features, in four steps, any of which may have nothing to do.
+
+    1. Whiten: the columns `mixed`, clipped and less `mean`, are multiplied by `mixing`.
+    2. Squash: z / sqrt(1 + `softness` z^2), which tames outliers.
+    3. Bin: one more feature for each entry of `binned`, that column clipped to `low`..`high`.
+    4. Standardise: all features are multiplied by `gain`, and `shift` is added.
+    """
+
+    mixed: Array
+    mean: Array
+    mixing: Array
+    softness: Array
+    binned: Array
+    low: Array
+    high: Array
+    gain: Array
+    shift: Array
+
+    @classmethod
+    def fit(cls, Z: Array, numeric: Array, kind: str) -> "Basis":
+        """Z : (n_rows, n_columns); numeric : (n_columns,), False for indicators."""
+        Z = Z[:: len(Z) // SAMPLE_ROWS + 1]
+        mixed = np.flatnonzero(numeric & (kind == "whitened"))
+        mean, mixing = whitening(np.clip(Z[:, mixed], -CLIP, CLIP).astype(np.float64))
+        softness = (numeric / SQUASH[kind] ** 2).astype(np.float32)
+        none = np.zeros(0, np.float32)
+        bare = cls(mixed, mean, mixing, softness, np.zeros(0, int), none, none, none, none)
+        values = bare.squashed(Z)
+
+        columns = np.flatnonzero(numeric & bool(BINS[kind]))
+        edges = [bin_edges(values[:, column], BINS[kind]) for column in columns]
+        counts = np.array([len(each[1:]) for each in edges], int)
+        binned = np.repeat(columns, counts)
+        low = np.concatenate([none, *(each[:-1] for each in edges)])
+        high = np.concatenate([none, *(each[1:] for each in edges)])
+
+        spread = np.where(numeric & (kind != "linear"), np.maximum(values.std(axis=0), 1 / 3), 1)
+        bin_gain = BIN_GAIN / np.sqrt(np.repeat(counts, counts)) / (high - low)
+        gain = np.concatenate([1 / spread, bin_gain]).astype(np.float32)
+        means = np.concatenate([values.mean(0), np.clip(values[:, binned], low, high).mean(0)])
+        return cls(mixed, mean, mixing, softness, binned, low, high, gain, -means * gain)
+
+    @property
+    def sources(self) -> Array:
+        """(n_features,): the matrix column behind each feature."""
+        return np.concatenate([np.arange(len(self.softness)), self.binned])
+
+    def squashed(self, Z: Array) -> Array:
+        if len(self.mixed):
+            Z = Z.copy()
+            Z[:, self.mixed] = (np.clip(Z[:, self.mixed], -CLIP, CLIP) - self.mean) @ self.mixing
+        return Z / np.sqrt(1 + self.softness * np.square(Z))
+
+    def features(self, Z: Array) -> Array:
+        """(n_rows, n_columns) to (n_rows, n_features)."""
+        values = self.squashed(Z)
+        if len(self.binned):
+            bins = np.minimum(np.maximum(values[:, self.binned], self.low), self.high)
+            values = np.concatenate([values, bins], axis=1)
+        values *= self.gain
+        values += self.shift
+        return values
+
+
+def whitening(values: Array) -> tuple[Array, Array]:
+    """The mean, and the symmetric matrix that decorrelates while changing columns least (ZCA)."""
+    mean = values.mean(axis=0)
+    if not values.size:
+        return mean, np.zeros((0, 0))
+    _, singular, axes = np.linalg.svd((values - mean) / np.sqrt(len(values)), full_matrices=False)
+    variances = np.square(singular)
+    return mean, axes.T / np.sqrt(variances + RIDGE * variances[0] + 1e-30) @ axes
+
+
+def bin_edges(values: Array, n_bins: int) -> Array:
+    """Quantiles, with no value counting for more than one bin, so a mass of zeros wastes none."""
+    distinct, counts = np.unique(values, return_counts=True)
+    mass = np.cumsum(np.minimum(counts, len(values) / n_bins))
+    edges = distinct[np.searchsorted(mass, np.linspace(0, 1 - 1e-9, n_bins + 1) * mass[-1])]
+    edges = edges[np.diff(edges, prepend=-np.inf) > 1e-3]
+    return edges if len(edges) > 2 else edges[:0]

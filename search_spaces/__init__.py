@@ -1,0 +1,1 @@
+"""The preset search spaces. Installed as the package `autonn_spaces`."""
