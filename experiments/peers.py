@@ -120,7 +120,7 @@ class Wrapper:
         options = {"learning_rate_init": 0.01, "early_stopping": True, "random_state": self.seed}
         if self.data.classify:
             return neural_network.MLPClassifier((hidden,), **options)
-        network = neural_network.MLPRegressor((hidden,), **options)
+        network = neural_network.MLPRegressor(hidden_layer_sizes=(hidden,), **options)
         return TransformedTargetRegressor(network, transformer=StandardScaler())
 
     def scorer(self, model, X, y):

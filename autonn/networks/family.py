@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -55,8 +56,8 @@ class Family(ABC):
         read = {gene: getattr(shape, gene) for gene in self.genes}
         return replace(Architecture(self.name, numbers=shape.numbers), **read)
 
-    def predict(self, weights: Weights, architecture: Architecture, X: Array) -> Array:
+    def predict(self, weights: Weights, architecture: Architecture, X: Any) -> Array:
         """`scores`, in blocks of rows that stay in the cache."""
         with np.errstate(all="ignore"):
-            blocks = [X[i : i + 512] for i in range(0, max(1, len(X)), 512)]
+            blocks = (X[i : i + 512] for i in range(0, max(1, len(X)), 512))
             return np.concatenate([self.scores(weights, architecture, b) for b in blocks], axis=2)

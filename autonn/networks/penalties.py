@@ -23,7 +23,7 @@ class Penalties:
         self.strength = stack.each(
             lambda m: m.training.input_penalty / np.sqrt(max(1, np.count_nonzero(m.rows)))
         )
-        self.decays, self.selects = self.decay.any(), self.strength.any() and stack.X.size
+        self.decays, self.selects = self.decay.any(), self.strength.any() and stack.X.shape[1]
         owners = stack.input_of
         self.order = np.argsort(owners, kind="stable")
         _, self.starts = np.unique(owners[self.order], return_index=True)
@@ -31,7 +31,7 @@ class Penalties:
         self.pull = np.zeros_like(self.decay)
         self.first_pull = layers.split(self.pull)[0]
         self.first = layers.split(layers.parameters)[0][..., :-1]
-        self.variance = stack.each(lambda m: stack.Y.var(axis=0).sum())
+        self.variance = np.full_like(self.strength, stack.Y.var(axis=0).sum())
 
     def apply(self, optimiser: Momentum, n_steps: int, rows: Array) -> None:
         """`rows` is (n_members, batch_size): the weights in the last backward pass."""

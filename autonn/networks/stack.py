@@ -65,7 +65,8 @@ class Member:
 class Stack:
     """Members of one family, depth, activation, optimiser and batch size, and their data.
 
-    X      : (n_rows, n_features)
+    X      : (n_rows, n_features); only its shape, its type and `X[rows]` are used, so a table too
+             long to expand at once may stand in for it
     Y      : (n_rows, n_outputs): standardised numbers, a 0/1 column, or one-hot classes
     owners : (n_features,), the input behind each feature; the input penalty groups by it
     detail : (n_features,), True for features that start switched off and have to earn weight
@@ -76,7 +77,7 @@ class Stack:
              that should be; it may raise, to abandon the training
     """
 
-    X: Array
+    X: Any
     Y: Array
     classify: bool
     members: Sequence[Member]

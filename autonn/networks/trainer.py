@@ -8,7 +8,7 @@ from autonn.networks.layers import Layers
 from autonn.networks.losses import Squared
 from autonn.networks.optimisers import OPTIMISERS
 from autonn.networks.penalties import Penalties
-from autonn.networks.stack import Array, Stack, Weights, with_ones
+from autonn.networks.stack import Array, Stack, Weights
 from autonn.networks.stopping import Stopping
 
 RUN = 8
@@ -20,7 +20,7 @@ def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> We
 
     Beside the weights, "halt" gives the share of the schedule at which each member's were taken.
     """
-    X, size = with_ones(stack.X), stack.batch_size
+    X, size = stack.X, stack.batch_size
     Y = np.ascontiguousarray(stack.Y.T)
     rows = stack.each(lambda m: m.rows / (size * m.rows.mean() + 1e-30))
     optimiser = OPTIMISERS[stack.training.optimiser](layers, stack, trainable)
@@ -28,6 +28,7 @@ def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> We
     stopping = Stopping(layers, stack, loss) if stack.juries is not None else None
     rng = np.random.default_rng(stack.seed)
     batches = batch_runs(len(X), size, rng)
+    run_X = np.ones((RUN, size, X.shape[1] + 1), X.dtype)
     temperature = stack.each(lambda m: m.training.temperature)[:, None]
     noisy = temperature.any()
     offset = stack.each(lambda m: m.training.offset)[:, None]
@@ -42,10 +43,10 @@ def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> We
             run = next(batches)[: stack.steps - done]
             run_rows = rows.take(run, axis=1).transpose(1, 0, 2).copy()
             run_targets = Y.take(run, axis=1).transpose(1, 0, 2)[:, :, None]
-            for batch, targets, weights in zip(run, run_targets, run_rows, strict=True):
+            run_X[: len(run), :, :-1] = X[run.ravel()].reshape(*run.shape, X.shape[1])
+            for batch_X, targets, weights in zip(run_X, run_targets, run_rows, strict=False):
                 if noisy:
                     layers.noise = annealing_noise(layers, temperature, progress, rng)
-                batch_X = X.take(batch, axis=0)
                 layers.forward(batch_X)
                 layers.backward(batch_X, targets, weights, loss)
                 optimiser.step()

@@ -10,8 +10,8 @@ from deap import base, tools
 from autonn.networks.stack import Architecture
 from autonn.strategies.brief import Brief
 from autonn.strategies.choice import NEGLIGIBLE, near_best, smallest_near_best
-from autonn.strategies.ladder import WANTS, Ladder
-from autonn.strategies.messages import Candidate, Entry, Genome
+from autonn.strategies.ladder import Ladder
+from autonn.strategies.messages import Candidate, Entry, Genome, Inputs
 from autonn.strategies.strategy import Plan, Strategy, order
 from autonn.strategies.variation import Variation, seeded
 
@@ -146,7 +146,7 @@ class Genetic(Strategy):
             self.brief.candidate(
                 self.brief.first(self.ranking, len(entry.genome.inputs)),
                 entry.genome.architecture,
-                wants=WANTS,
+                wants=("blocks",),
             )
             for entry in evolved
         )
@@ -154,7 +154,7 @@ class Genetic(Strategy):
         for entry, rival in zip(evolved, rivals, strict=True):
             lead, chance = rival.loss - entry.loss, luck * entry.result.error(rival.result)
             if lead > chance or self.size(entry) < self.size(rival):
-                handicap = ladder.nearest(entry.genome.inputs).optimism + min(max(lead, 0), chance)
+                handicap = self.optimism(entry) + min(max(lead, 0), chance)
                 self.challengers.append(replace(entry, handicap=handicap))
 
     def finalists(self) -> list[Entry]:
@@ -175,6 +175,15 @@ class Genetic(Strategy):
         for entry, shape in [(e, s) for e in sizes for s in shapes[:1]] + [(pick, s) for s in shapes[1 : 1 if quick else 3]]:
             found.append(replace(entry, candidate=entry.candidate.but(architecture=shape)))
         return found + self.challengers
+
+    def optimism(self, entry: Entry) -> float:
+        return self.ladder.nearest(len(entry.genome.inputs)).optimism if self.ladder.rungs else 0
+
+    def fold_choices(self, n_inputs: int) -> Sequence[Inputs]:
+        if not self.ladder.rungs or not n_inputs:
+            return ()
+        fair = self.ladder.nearest(n_inputs).fair
+        return fair.candidate.fold_inputs or [fair.genome.inputs]
 
     def bar(self) -> float:
         return 2 if self.ladder.rungs else super().bar()

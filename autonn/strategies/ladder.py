@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from autonn.networks.stack import Architecture, Array
-from autonn.strategies.messages import Candidate, Entry, Inputs
+from autonn.networks.stack import Architecture, Array, Training
+from autonn.strategies.messages import Candidate, Entry
 from autonn.strategies.strategy import Plan, Strategy, order
 
 SCOUTED, HIGHEST, PROBED = 600, 40, 16
@@ -99,7 +99,7 @@ class Ladder:
             base = self.per_fold(base, linear, SCOUTED // 4)
         base = replace(base, fidelity=max(1, base.fidelity), seed=-1)
         entries = yield from self.strategy.score(
-            base.but(training=replace(type(base.genome.training)(), input_penalty=penalty))
+            base.but(training=Training(input_penalty=penalty))
             for penalty in PENALTIES
         )
         best = min(entries, key=order).result
@@ -164,5 +164,5 @@ class Ladder:
         rungs = (rung for size, rung in sorted(self.rungs.items()) if size <= self.brief.cap)
         return [rung for rung in rungs if np.isfinite(rung.fair.loss)]
 
-    def nearest(self, inputs: Inputs) -> Rung:
-        return min(self.rungs.values(), key=lambda rung: abs(rung.size - len(inputs)))
+    def nearest(self, size: int) -> Rung:
+        return min(self.rungs.values(), key=lambda rung: abs(rung.size - size))

@@ -48,7 +48,7 @@ class Candidate:
     seed: int = 0
     fold_inputs: tuple[Inputs, ...] | None = None
     start: Checkpoint | None = None
-    wants: tuple[str, ...] = ()
+    wants: tuple[str, ...] = field(default=(), compare=False)
 
     def but(self, **genes: object) -> "Candidate":
         return replace(self, genome=replace(self.genome, **genes))  # type: ignore[arg-type]

@@ -9,6 +9,9 @@ from autonn.strategies.messages import CONSTANT, Candidate, Entry, Result
 from autonn.strategies.strategy import Plan, Strategy, order
 from autonn.strategies.tuning import Tuner
 
+FRONT_POINTS, SMALLEST = 12, 7
+"""Each point of the front costs a training, so past its smallest few it is thinned."""
+
 
 class Refinement(Strategy):
     """`pick` is the best model so far, at every moment."""
@@ -16,13 +19,29 @@ class Refinement(Strategy):
     def __init__(self, search: Strategy) -> None:
         super().__init__(search.brief)
         self.search, self.generation = search, search.generation
+        self.constant: Entry | None = None
         self.entrants = [each for each in search.finalists() if math.isfinite(each.loss)]
         self.pick = smallest_near_best(self.entrants, self.brief) if self.entrants else self.guess()
+
+    def front(self) -> list[Entry]:
+        """The pick, and before it the best that the search found at some lower costs."""
+        search, size = self.search, self.size(self.pick)
+        front = [self.constant] if self.constant and size[1] and not self.brief.keep else []
+        for entry in search.front():
+            fair = replace(entry, handicap=search.optimism(entry))
+            better = not front or fair.loss < front[-1].loss or len(front) == 1
+            if entry.genome.inputs and self.size(entry) < size and better:
+                front.append(fair)
+        stride = max(1, math.ceil((len(front) - SMALLEST) / (FRONT_POINTS - SMALLEST)))
+        return [*front[:SMALLEST], *front[SMALLEST::stride], self.pick]
+
+    def best(self) -> Entry | None:
+        return self.pick if math.isfinite(self.pick.loss) else None
 
     def guess(self) -> Entry:
         """For a search that was stopped before it had scored anything."""
         inputs = self.brief.first(self.search.ranking, min(self.brief.cap, max(20, len(self.brief.keep))))
-        return Entry(self.brief.candidate(inputs, self.brief.space.start()), Result(math.inf))
+        return Entry(self.brief.candidate(inputs, self.brief.space.start()), Result(math.inf, halt=0.4))
 
     def plan(self) -> Plan[None]:
         yield from self.confirm()
@@ -47,6 +66,7 @@ class Refinement(Strategy):
         scored = [
             replace(new, handicap=old.handicap) for new, old in zip(scored, entrants, strict=True)
         ]
+        self.constant = constant
         bar = self.search.bar()
         beaten = self.brief.keep or any(
             constant.loss - entry.loss > bar * entry.result.error(constant.result)

@@ -144,10 +144,12 @@ def presets() -> dict[str, Any]:
     return {file.name.removesuffix(".toml"): file for file in found if file.name.endswith(".toml")}
 
 
-def load(name: str | Path) -> Space:
-    """A preset by its name, or a TOML file by its path."""
+def load(name: str | Path | dict[str, Any]) -> Space:
+    """A preset by its name, a TOML file by its path, or what such a file would hold."""
+    if isinstance(name, dict):
+        return validated(name, "The space")
     known = presets()
-    file = known.get(str(name), Path(name))
+    file = known.get(str(name), Path(str(name)))
     try:
         stated = tomllib.loads(file.read_text("utf-8-sig"))
     except OSError:

@@ -22,8 +22,8 @@ class Strategy(ABC):
     A strategy draws only on `rng`, so telling it the same results rebuilds the same state.
     """
 
-    splits: tuple[str, ...] = ()
-    """The splits that its candidates use, beside "search" and "fresh"."""
+    nests = False
+    """Whether its candidates use the splits "parts" and "part0", "part1" and "part2"."""
 
     def __init__(self, brief: Brief) -> None:
         self.brief = brief
@@ -36,6 +36,10 @@ class Strategy(ABC):
         self.rounds = self.plan()
         self.asked: list[Candidate] | None = None
         self.told: list[Result] | None = None
+
+    @classmethod
+    def check(cls, brief: Brief) -> None:  # noqa: B027
+        """Refuse, before any training, a problem that this strategy cannot take on."""
 
     @abstractmethod
     def plan(self) -> Plan[None]:
@@ -86,6 +90,13 @@ class Strategy(ABC):
                 front.append(entry)
         return front
 
+    def best(self) -> Entry | None:
+        return min(self.best_at.values(), key=order, default=None)
+
+    def fold_choices(self, n_inputs: int) -> Sequence[Inputs]:
+        """The inputs that each fold would have chosen by itself, if the strategy knows."""
+        return ()
+
     def finalists(self) -> list[Entry]:
         """What is worth confirming, as things stand. It may be asked at any moment."""
         return self.front()[-4:]
@@ -93,6 +104,10 @@ class Strategy(ABC):
     def luck(self) -> float:
         """The standard errors by which the best of all the input sets tried may lead by chance."""
         return math.sqrt(2 * math.log(1 + len({each.genome.inputs for each in self.known})))
+
+    def optimism(self, entry: Entry) -> float:
+        """How much too low the loss of an entry of the front is known to be."""
+        return 0
 
     def bar(self) -> float:
         """The standard errors by which a finalist has to beat the constant model."""

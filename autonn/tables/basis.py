@@ -79,6 +79,25 @@ class Basis:
         return values
 
 
+@dataclass(frozen=True)
+class LazyFeatures:
+    """The features of a matrix, made only for the rows that are asked for."""
+
+    basis: Basis
+    Z: Array
+    dtype = np.dtype(np.float32)
+
+    def __len__(self) -> int:
+        return len(self.Z)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.Z), len(self.basis.gain)
+
+    def __getitem__(self, rows: Array | slice) -> Array:
+        return self.basis.features(self.Z[rows])
+
+
 def whitening(values: Array) -> tuple[Array, Array]:
     """The mean, and the symmetric matrix that decorrelates while changing columns least (ZCA)."""
     mean = values.mean(axis=0)

@@ -1,6 +1,6 @@
 """Typed columns to one float32 matrix. An encoder is fitted on training rows, without targets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -172,7 +172,7 @@ class Encoder:
     inputs: Sequence[Number | Category]
 
     @classmethod
-    def fit(cls, columns: Sequence[Column], preparation: Preparation) -> "Encoder":
+    def fit(cls, columns: Iterable[Column], preparation: Preparation) -> "Encoder":
         return cls([(Category if c.kind == "category" else Number).fit(c, preparation) for c in columns])
 
     @cached_property
@@ -186,7 +186,7 @@ class Encoder:
         flags = [isinstance(each, Number) and not i for each in self.inputs for i in range(each.width)]
         return np.array(flags, bool)
 
-    def encode(self, columns: Sequence[Column], n_rows: int) -> NDArray[np.float32]:
+    def encode(self, columns: Iterable[Column], n_rows: int) -> NDArray[np.float32]:
         """Column-major, since it is written and gathered by columns."""
         matrix, start = np.empty((n_rows, len(self.owners)), np.float32, order="F"), 0
         for each, column in zip(self.inputs, columns, strict=True):

@@ -3,7 +3,7 @@
 import csv
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,7 +17,7 @@ from autonn.errors import AutoNNError, listed, suggestion
 from autonn.tables import layout
 from autonn.tables.limits import check_size
 from autonn.tables.notation import Notation
-from autonn.tables.text import Names, tidy
+from autonn.tables.text import Names, loose, tidy
 
 Chunks = Iterator[tuple[pd.DataFrame, Notation]]
 
@@ -30,6 +30,9 @@ class Table:
     notation: Notation = field(default_factory=Notation)
     named: bool = True
 
+    def __len__(self) -> int:
+        return len(self.frame)
+
     @cached_property
     def names(self) -> Names:
         return Names(self.frame.columns)
@@ -37,6 +40,12 @@ class Table:
 
 def no_text(names: object) -> set[str]:
     return set()
+
+
+def text_among(names: Iterable[str]) -> layout.AsText:
+    """Leaves these columns as they were typed, however the header spells them."""
+    wanted = set(map(loose, names))
+    return lambda header: {name for name in header if loose(name) in wanted}
 
 
 def is_path(source: object) -> bool:
@@ -82,7 +91,7 @@ def read_chunks(
         held = None
         for frame, found in reader(path, notation, text, chunk_cells):
             if len(frame):
-                if held:
+                if held is not None:
                     yield held
                 held = Table(frame, found)
         if held is None:

@@ -1,0 +1,1 @@
+"""Splits, metrics, the honest score, comparison models and the evidence for each input."""

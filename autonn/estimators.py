@@ -1,0 +1,249 @@
+"""The scikit-learn estimators: thin callers of the workflow and of the finished model."""
+
+import os
+import warnings
+from collections import Counter
+from dataclasses import fields
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
+
+from autonn.assessment.score import Assessment
+from autonn.errors import AutoNNError, AutoNNWarning
+from autonn.model import archive
+from autonn.model.findings import Findings
+from autonn.networks.stack import Array
+from autonn.report import frames
+from autonn.runs.settings import Settings
+from autonn.tables import reader
+from autonn.tables.columns import typed
+from autonn.tables.target import Target, from_labels
+
+Path = str | os.PathLike[str]
+
+
+class AutoNN(Settings, TransformerMixin, BaseEstimator):
+    """What the two estimators share. `docs/reference.md` describes every parameter and attribute."""
+
+    findings_: Findings
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Search for inputs and a network, score the search honestly, and train the final model."""
+        from autonn import workflow
+        from autonn.runs.cast import Given
+        from autonn.runs.request import Request
+
+        if y is None:
+            raise AutoNNError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        given = Given(self._target(y), sample_weight, groups)
+        (findings,) = workflow.run(Request(checked(X), self, given=given))
+        return self._adopt(findings)
+
+    def _target(self, y: Any) -> Target:
+        raise NotImplementedError
+
+    def _adopt(self, findings: Findings) -> Self:
+        self.findings_, self.n_features_in_ = findings, len(findings.columns)
+        vars(self).pop("feature_names_in_", None)
+        if findings.named:
+            self.feature_names_in_ = np.array(findings.columns, object)
+        if findings.classes:
+            self.classes_ = findings.class_array
+        scored = findings.facts.get("assessment")
+        self.selected_inputs_ = list(findings.model.inputs)
+        self.topology_ = findings.model.topology
+        self.assessment_ = Assessment(**scored) if scored else None
+        self.test_score_ = Assessment(**findings.facts["test"]["assessment"]) if "test" in findings.facts else None
+        self.stopped_by_ = findings.facts["stopped_by"]
+        self.notes_ = list(findings.facts["notes"])
+        return self
+
+    @property
+    def _findings(self) -> Findings:
+        if "findings_" not in vars(self):
+            check_is_fitted(self)
+        return self.findings_
+
+    @property
+    def pareto_front_(self) -> pd.DataFrame:
+        return frames.front(self._findings)
+
+    @property
+    def history_(self) -> pd.DataFrame:
+        return frames.history(self._findings)
+
+    @property
+    def input_report_(self) -> pd.DataFrame:
+        return frames.input_report(self._findings)
+
+    @property
+    def metrics_(self) -> dict[str, Any]:
+        """The figures of the held-out predictions; with several outputs, a set for each."""
+        found = self._findings.facts.get("metrics") or [{}]
+        return found[0] if len(found) == 1 else dict(zip(self._findings.targets, found, strict=True))
+
+    @property
+    def comparisons_(self) -> pd.DataFrame:
+        return pd.DataFrame(self._findings.facts.get("comparisons", []))
+
+    def at(self, n_inputs: int) -> "AutoNN":
+        """The front's best model with at most `n_inputs` inputs."""
+        return estimator_for(self._findings.at(n_inputs), self)
+
+    def _table(self, X: Any) -> reader.Table:
+        findings = self._findings
+        if reader.is_path(X):
+            return reader.read(X, text=reader.text_among(findings.categories))
+        table = reader.read(checked(X))
+        if not table.named and table.frame.shape[1] != self.n_features_in_:
+            raise AutoNNError(
+                f"X has {table.frame.shape[1]} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input. An array needs every column, and a "
+                "DataFrame only the selected ones."
+            )
+        return table
+
+    def _predicted(self, X: Any) -> Array:
+        surprises = Counter[str]()
+        values = self._findings.predict(self._table(X), surprises)
+        for notice in self._findings.notices(surprises) if surprises else ():
+            warnings.warn(notice, AutoNNWarning, stacklevel=3)
+        return values
+
+    def transform(self, X: Any) -> Any:
+        """The selected columns, as they were given."""
+        table = self._table(X)
+        selected = table.frame[self._findings.sources(table)]
+        if not table.named:
+            return selected.to_numpy(table.frame.dtypes.iloc[0])
+        return selected.set_axis(self.selected_inputs_, axis=1).set_axis(getattr(X, "index", selected.index) if isinstance(X, pd.DataFrame) else selected.index)
+
+    def get_support(self, indices: bool = False) -> Array:
+        positions = np.array(self._findings.positions, int)
+        return positions if indices else np.isin(np.arange(self.n_features_in_), positions)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        own = self._findings.columns
+        names = np.array(own if input_features is None else input_features, object)
+        if len(names) != len(own):
+            raise AutoNNError(f"input_features should have length equal to the {len(own)} features.")
+        if self._findings.named and list(names) != list(own):
+            raise AutoNNError("input_features is not equal to feature_names_in_.")
+        return names[self.get_support()]
+
+    def save(self, path: Path) -> None:
+        archive.save([self._findings], path)
+
+    def report(self, path: Path) -> None:
+        """Write the evidence as one HTML file that opens offline."""
+        from autonn.report import page
+
+        page.write([self._findings], path)
+
+    def export(self, path: Path) -> None:
+        """Write the model as ONNX or as C99, by the ending of `path`."""
+        from autonn.model.export import export
+
+        export(self._findings, path)
+
+    def summary(self) -> str:
+        """What `autonn search` prints."""
+        from autonn.report.terminal import summary
+
+        return summary([self._findings])
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        if "findings_" not in vars(self):
+            return super()._repr_mimebundle_(**options)
+        return {"text/plain": self.summary(), "text/html": self._repr_html_inner()}
+
+    def _repr_html_inner(self) -> str:
+        from autonn.report import page
+
+        return page.card(self.findings_) if "findings_" in vars(self) else super()._repr_html_inner()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+        return tags
+
+
+class AutoNNRegressor(RegressorMixin, AutoNN):
+    """Finds the inputs and the network that predict numbers. A 2-D `y` shares one set of inputs.
+
+    >>> from sklearn.datasets import make_friedman1
+    >>> X, y = make_friedman1(500, 10, random_state=0)
+    >>> AutoNNRegressor(effort="quick", assessment="none", random_state=0).fit(X, y).selected_inputs_
+    ['x0', 'x1', 'x2', 'x3', 'x4']
+    """
+
+    def _target(self, y: Any) -> Target:
+        if not hasattr(y, "columns"):
+            values = np.asarray(y)
+            if values.ndim not in (1, 2):
+                raise AutoNNError(f"y must have one or two dimensions, and has the shape {values.shape}.")
+            names = [name_of(y)] if values.ndim == 1 else [f"y{i}" for i in range(values.shape[1])]
+            y = pd.DataFrame(values.reshape(len(values), len(names)), columns=names)
+        table = reader.read(y)
+        columns = [typed(table, name, "number").values for name in table.names.names]
+        return Target(tuple(table.names.names), np.column_stack(columns))
+
+    def predict(self, X: Any) -> Array:
+        values = self._predicted(X)
+        return values[:, 0] if values.shape[1] == 1 else values
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+
+class AutoNNClassifier(ClassifierMixin, AutoNN):
+    """Finds the inputs and the network that predict a class.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = AutoNNClassifier(effort="quick", assessment="none", random_state=0).fit(X, y)
+    >>> "petal width (cm)" in model.selected_inputs_
+    True
+    """
+
+    def _target(self, y: Any) -> Target:
+        labels = column_or_1d(np.asarray(y), warn=True)
+        if labels.dtype.kind == "f" and type_of_target(labels[~np.isnan(labels)], "y") == "continuous":
+            raise AutoNNError("Unknown label type: y is continuous. Use AutoNNRegressor for numbers.")
+        return from_labels(name_of(y), labels)
+
+    def predict_proba(self, X: Any) -> Array:
+        """(n_rows, n_classes), in the order of `classes_`."""
+        return self._predicted(X)
+
+    def predict(self, X: Any) -> Array:
+        """The likeliest class, or with `error_costs` or a label metric the best one to name."""
+        return self._findings.labels(self._predicted(X))
+
+
+def name_of(y: Any) -> str:
+    return str(getattr(y, "name", None) or "y")
+
+
+def checked(X: Any) -> Any:
+    """Frames and paths go to autonn's reader as they are, and the rest by way of scikit-learn."""
+    if hasattr(X, "columns") or reader.is_path(X) or (type(X) is np.ndarray and X.ndim == 2 and X.size):
+        return X
+    mixed = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
+    return check_array(X, dtype=object if mixed else None, ensure_all_finite=False)
+
+
+def estimator_for(findings: Findings, settings: Settings | None = None) -> AutoNN:
+    """Fitted, and with the search's parameters: those given, or those that could be stored."""
+    stored = findings.facts["settings"]
+    parameters = {name: value for name, value in stored.items() if "$object" not in repr(value)}
+    if settings is not None:
+        parameters = {field.name: getattr(settings, field.name) for field in fields(Settings)}
+    kind = AutoNNClassifier if findings.classes else AutoNNRegressor
+    return kind(**parameters)._adopt(findings)

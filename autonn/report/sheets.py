@@ -1,0 +1,58 @@
+"""Predictions as CSV, in which text stays text when a spreadsheet opens it."""
+
+import os
+from collections.abc import Sequence
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from autonn.model.files import replacing
+from autonn.model.findings import Findings
+from autonn.networks.stack import Array
+from autonn.tables.numbers import PLAIN
+
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def inert(cell: Any) -> Any:
+    """An apostrophe in front stops a spreadsheet from running text as a formula."""
+    risky = isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) and not PLAIN.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def predicted(findings: Findings, values: Array, labels: Array | None) -> pd.DataFrame:
+    """`prediction`, then a probability for each class; or one prediction for each output."""
+    if labels is None:
+        several = [f"prediction_{name}" for name in findings.targets]
+        return pd.DataFrame(values, columns=several if len(several) > 1 else ["prediction"])
+    frame = pd.DataFrame(values, columns=[f"p_{label}" for label in findings.classes])
+    frame.insert(0, "prediction", findings.class_array[labels])
+    return frame
+
+
+def write(frame: pd.DataFrame, file: IO[str], header: bool = True) -> None:
+    columns = [
+        column if column.dtype.kind in "fiubM" else column.astype(object).map(inert)
+        for _, column in frame.items()
+    ]
+    names = [inert(name) for name in frame.columns]
+    pd.concat(columns, axis=1).to_csv(file, index=False, header=names if header else False, lineterminator="\n")
+
+
+def write_held_out(outcomes: Sequence[Any], path: str | os.PathLike[str]) -> None:
+    """A line for each held-out row: its data row counted from 1, the truth and the prediction."""
+    parts = []
+    for outcome in (each for each in outcomes if each.held):
+        findings, held = outcome.findings, outcome.held
+        made = predicted(findings, held.values, held.labels)
+        if findings.classes:
+            actual = pd.DataFrame({"actual": findings.class_array[held.truth]})
+        else:
+            actual = pd.DataFrame(held.truth, columns=made.columns.str.replace("prediction", "actual", n=1))
+        rows = pd.DataFrame({"target": findings.name, "row": outcome.held_rows + 1})
+        part = pd.concat([rows.iloc[:, len(outcomes) == 1 :], actual, made], axis=1)
+        parts.append(part.iloc[np.argsort(outcome.held_rows, kind="stable")].astype(object if len(outcomes) > 1 else part.dtypes))
+    frame = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["row", "actual", "prediction"])
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        write(frame, file)

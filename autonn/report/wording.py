@@ -1,0 +1,150 @@
+"""The sentences and figures that the terminal, the page and the notebook all show."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from autonn.model.findings import Findings
+
+METRICS = {
+    "log_loss": "log loss", "rmse": "RMSE", "standardised_rmse": "standardised RMSE", "mae": "MAE",
+    "rae": "RAE", "rrse": "RRSE", "r2": "R²", "auc": "AUC", "roc_auc": "AUC", "cost": "cost per row",
+    "within_0": "exact", "within_1": "within 1", "within_2": "within 2", "within_3": "within 3",
+}  # fmt: skip
+METHODS = {"nested": "nested cross-validation", "holdout": "a holdout", "test": "the test table"}
+MODELS = {
+    "constant": "the constant model",
+    "boosting": "gradient boosting",
+    "all inputs": "the same network on all inputs",
+    "stepwise": "stepwise regression",
+    "entropy tree": "the entropy tree",
+    "SVM": "the SVM",
+}
+STOPS = {
+    "finished": "ran to its end",
+    "generations": "ran all its generations",
+    "patience": "stopped on a plateau",
+    "exhausted": "ran out of new candidates",
+    "time_limit": "was cut short by its time limit",
+    "interrupt": "was interrupted",
+}
+SIGNIFICANT = 0.05
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    if value is None or value != value:
+        return "n/a"
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def metric_name(name: str) -> str:
+    return METRICS.get(name, name.replace("_", " "))
+
+
+def model_name(findings: Findings, name: str) -> str:
+    if name == "linear":
+        return "logistic regression" if findings.classes else "linear regression"
+    return MODELS.get(name, name)
+
+
+def scored(assessment: dict[str, Any]) -> str:
+    score, low, high = (number(assessment[key]) for key in ("score", "low", "high"))
+    return f"{metric_name(assessment['metric'])} {score} (95% interval {low} to {high})"
+
+
+def names(items: Sequence[str], most: int = 8) -> str:
+    if len(items) > most:
+        return f"{', '.join(items[:most])} and {len(items) - most} more"
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def standing(rival: dict[str, Any]) -> str:
+    if rival["p_value"] is None or rival["p_value"] >= SIGNIFICANT:
+        return "no clear difference"
+    return "worse than the network" if rival["lead"] > 0 else "better than the network"
+
+
+def best_rival(findings: Findings) -> dict[str, Any] | None:
+    rivals = [each for each in findings.facts.get("comparisons", []) if each["lead"] is not None]
+    return min(rivals, key=lambda rival: rival["lead"], default=None)
+
+
+def predictable(findings: Findings) -> bool:
+    """Whether the search kept an input, and the held-out rows do not side with the constant model."""
+    constant = findings.facts.get("comparisons", [{"lead": 1}])[0]
+    return bool(findings.model.inputs) and (constant["lead"] or 0) > 0
+
+
+def answer(findings: Findings) -> tuple[str, str]:
+    """What was found, and how good it is."""
+    model, facts = findings.model, findings.facts
+    if model.inputs:
+        found = (
+            f"{findings.name} is predicted from {len(model.inputs)} of "
+            f"{counted(len(findings.columns), 'column')} ({names(model.inputs)}) by a {model.topology} network."
+        )
+    else:
+        found = f"Nothing beats the constant model: the search found no column that predicts {findings.name}."
+    if not facts.get("assessment"):
+        return found, f"There is no honest score: {facts['unassessed']}."
+    return found, f"On rows that the search never saw it has {scored(facts['assessment'])}{against(findings)}."
+
+
+def against(findings: Findings) -> str:
+    rival = best_rival(findings)
+    if rival is None:
+        return ""
+    name, score = model_name(findings, rival["model"]), number(rival["score"])
+    if findings.model.inputs and not predictable(findings):
+        return f"; there nothing beats the constant model ({number(findings.facts['comparisons'][0]['score'])}), so do not rely on it"
+    if rival["lead"] >= 0:
+        clear = standing(rival).startswith("worse")
+        return f", {'better than' if clear else 'level with'} the best comparison, {name} ({score})"
+    doubt = "" if standing(rival).startswith("better") else ", though by no more than chance allows"
+    return f"; {name} does better ({score}){doubt}"
+
+
+def winner(findings: Findings) -> str:
+    rival = best_rival(findings)
+    if rival is None:
+        return "No comparison model was scored."
+    name = model_name(findings, rival["model"])
+    first = "the network" if rival["lead"] >= 0 else name
+    return f"Winner: {first} (paired test of the network against {name}: p = {number(rival['p_value'], 2)})."
+
+
+def plain_figures(figures: dict[str, Any]) -> list[tuple[str, str]]:
+    return [
+        (metric_name(name), number(value, 3 if abs(value or 0) < 10 else 4))
+        for name, value in figures.items()
+        if not isinstance(value, list)
+    ]
+
+
+def decision(findings: Findings) -> str | None:
+    """The rule that names a class, where it is not simply the likeliest."""
+    factors, positive = findings.model.committee.factors, findings.facts["positive"]
+    if len(set(factors.tolist())) < 2:
+        return None
+    if len(factors) > 2:
+        return "The class with the least expected cost is named."
+    cut = factors[1 - positive] / factors.sum()
+    return f"{findings.classes[positive]} is named from a probability of {cut:.3g}."
+
+
+def search_line(findings: Findings) -> str:
+    facts = findings.facts
+    evaluations = counted(facts["evaluations"], "evaluation")
+    return f"The search {STOPS[facts['stopped_by']]}, after {evaluations}; the run took {facts['seconds']:.1f} s."
+
+
+def served(all_findings: Sequence[Findings]) -> dict[str, list[str]]:
+    """The targets that each input serves, the busiest input first."""
+    targets: dict[str, list[str]] = {}
+    for findings in filter(predictable, all_findings):
+        for name in findings.model.inputs:
+            targets.setdefault(name, []).append(findings.name)
+    return dict(sorted(targets.items(), key=lambda item: -len(item[1])))

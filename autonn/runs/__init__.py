@@ -1,0 +1,1 @@
+"""The stages of a search, its workers, its clock and its journal."""

@@ -1,0 +1,125 @@
+"""One pool of workers for all stacks, outer folds and targets, with the journal in front of it."""
+
+import hashlib
+import os
+import time
+import warnings
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.externals.loky.process_executor import BrokenProcessPool
+from joblib.parallel import LokyBackend, get_active_backend
+
+from autonn.errors import AutoNNError
+from autonn.runs import worker
+from autonn.runs.clock import Clock
+from autonn.runs.data import Data
+from autonn.runs.job import Job, Pace
+from autonn.runs.journal import Journal
+
+DEATHS = 4
+"""Workers may die this often in a row, with no task finished in between."""
+
+
+@dataclass(frozen=True)
+class Task:
+    scope: str
+    data: Data
+    job: Job
+    work: float
+    spare: bool = False
+    """Whether to leave it for last, as the least loss if time runs out."""
+
+    @cached_property
+    def key(self) -> str:
+        return hashlib.sha1(f"{self.scope} {self.job!r}".encode()).hexdigest()[:20]
+
+
+class Pool:
+    """Workers start with the first task that the journal cannot answer, and end with the run."""
+
+    def __init__(self, n_jobs: int | None, journal: Journal, clock: Clock) -> None:
+        self.journal, self.clock = journal, clock
+        self.backend, usual = get_active_backend()
+        self.client = getattr(self.backend, "client", None)
+        self.n_jobs = -1 if self.client else n_jobs or usual or 1
+        self.n_workers = effective_n_jobs(self.n_jobs)
+        self.shipped: dict[int, Any] = {}
+        self.parallel: Parallel | None = None
+        self.resources = ExitStack()
+        self.n_rounds, self.longest, self.hurried, self.worked = 0, 0.0, False, False
+
+    def open(self) -> Parallel:
+        backend = self.backend
+        own = isinstance(backend, LokyBackend) and self.n_workers > 1
+        if own:
+            backend = LokyBackend(initializer=worker.start, initargs=(os.getpid(),), idle_worker_timeout=86400)
+        parallel = Parallel(
+            self.n_jobs, backend, return_as="generator_unordered", batch_size=1, pre_dispatch="all", max_nbytes="200K"
+        )
+        self.resources.enter_context(parallel)
+        if own:
+            self.resources.callback(backend.abort_everything, ensure_ready=False)
+        return parallel
+
+    def close(self) -> None:
+        self.parallel = None
+        self.resources.close()
+
+    def ship(self, data: Data) -> Any:
+        """joblib maps arrays into local workers' memory. A Dask cluster is sent them once, as a
+        task rather than scattered, so that it can make them again after losing a worker."""
+        if not self.client:
+            return data
+        if id(data) not in self.shipped:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                self.shipped[id(data)] = self.client.submit(worker.itself, data, pure=False), data
+        return self.shipped[id(data)][0]
+
+    def run(self, tasks: Sequence[Task], deadline: float | None, finish_by: float | None = None) -> list[Any]:
+        """An answer for each task, or None for one that `deadline` or an interrupt cut off.
+
+        Essential tasks go first, and share the time until `finish_by`.
+        """
+        self.n_rounds += 1
+        todo: dict[str, Task] = {}
+        for task in sorted(tasks, key=lambda task: (not task.job.essential, task.spare, -task.work)):
+            todo.setdefault(task.key, task)
+        answers = {key: self.journal.recall(key) for key in todo}
+        todo = {key: task for key, task in todo.items() if answers[key] is None}
+        self.worked, deaths = bool(todo), 0
+        while todo:
+            paces = self.paces(list(todo.values()), deadline, finish_by)
+            calls = [
+                delayed(worker.perform)(key, task.job, self.ship(task.data), pace)
+                for (key, task), pace in zip(todo.items(), paces, strict=True)
+            ]
+            self.parallel = self.parallel or self.open()
+            try:
+                for key, answer, seconds, hurried in self.parallel(calls):
+                    answers[key], task, deaths = answer, todo.pop(key), 0
+                    self.longest, self.hurried = max(self.longest, seconds), self.hurried or hurried
+                    if answer is not None and not hurried:
+                        self.journal.record(key, task.scope, self.n_rounds, seconds, answer)
+            except BrokenProcessPool as error:
+                self.close()
+                if (deaths := deaths + 1) > DEATHS:
+                    raise AutoNNError(
+                        "Workers keep dying, most likely for lack of memory. Use fewer with --jobs."
+                    ) from error
+        return [answers[task.key] for task in tasks]
+
+    def paces(self, tasks: Sequence[Task], deadline: float | None, finish_by: float | None) -> list[Pace]:
+        allowance = None
+        if finish_by is not None:
+            n_turns = -(-sum(task.job.essential for task in tasks) // self.n_workers)
+            allowance = max(0.5, finish_by - time.time()) / max(1, n_turns)
+        return [
+            Pace(allowance=allowance) if task.job.essential else Pace(deadline, self.clock.stop_file)
+            for task in tasks
+        ]

@@ -1,0 +1,183 @@
+"""A table and its settings, checked once and posed as one problem for each target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autonn.assessment.splits import Design, roles_of
+from autonn.errors import AutoNNError, listed, suggestion
+from autonn.networks.stack import Array
+from autonn.runs.cast import Cast
+from autonn.runs.costs import assays_and_prices
+from autonn.runs.goal import Goal, goal_of
+from autonn.runs.settings import Settings
+from autonn.strategies.brief import Brief
+from autonn.strategies.catalogue import STRATEGIES
+from autonn.strategies.effort import EFFORTS
+from autonn.strategies.space import Space
+from autonn.strategies.strategy import Strategy
+from autonn.tables import screening
+from autonn.tables.columns import Column
+from autonn.tables.target import Target
+
+MIN_ROWS, NESTED_BELOW = 10, 1000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One search's rows, which all have a target. `rows` gives their places in the table.
+
+    asides : columns that were offered as inputs and cannot be, with the reason
+    notes  : what was done to the data, in sentences
+    """
+
+    cast: Cast
+    target: Target
+    columns: Sequence[Column]
+    rows: Array
+    weights: Array
+    design: Design
+    goal: Goal
+    brief: Brief
+    strategy: type[Strategy]
+    method: str
+    asides: dict[str, str] = field(default_factory=dict)
+    leaks: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+def pose(cast: Cast, target: Target, settings: Settings, space: Space, seed: int) -> Problem:
+    if settings.strategy not in STRATEGIES:
+        name = settings.strategy
+        raise AutoNNError(f"There is no strategy {name!r}. {suggestion(name, STRATEGIES)}")
+    notes: list[str] = []
+    rows = usable_rows(cast, target, space, notes)
+    # A slice takes no copy of a table that is whole and in order.
+    taken = slice(None) if np.array_equal(rows, np.arange(len(target.values))) else rows
+    target = target.take(taken)
+    target.check()
+    columns, asides = usable_columns(cast, taken)
+    design = design_of(cast, columns, target, rows, settings, notes)
+    weights = np.ones(len(rows)) if cast.weights is None else cast.weights[rows]
+    method = settings.assessment
+    if method == "auto":
+        one_split = isinstance(design.cv, np.ndarray) and len(design.cv) == 1
+        method = "nested" if len(rows) < NESTED_BELOW and not one_split else "holdout"
+    brief = brief_of(cast, columns, settings, space.for_task(bool(target.classes)), seed)
+    STRATEGIES[settings.strategy].check(brief)
+    leaks = screening.leaks(columns, target)
+    notes += column_notes(columns, asides, leaks) + class_notes(target)
+    return Problem(
+        cast, target, columns, rows, weights / weights.mean(), design, goal_of(target, weights, settings),
+        brief, STRATEGIES[settings.strategy], method, asides, leaks, notes,
+    )  # fmt: skip
+
+
+def usable_rows(cast: Cast, target: Target, space: Space, notes: list[str]) -> Array:
+    """In time order, if there is one."""
+    tests = {"have no target": target.known}
+    if cast.weights is not None:
+        tests["have the weight zero"] = cast.weights > 0
+    if space.preparation.drop_incomplete:
+        filled = [~column.missing for column in cast.columns if not column.missing.all()]
+        tests["are incomplete"] = np.all([target.known, *filled], axis=0)
+    usable = np.ones(len(target.values), bool)
+    for reason, passed in tests.items():
+        if count := np.count_nonzero(usable & ~passed):
+            notes.append(f"Left out {count:,} of {len(usable):,} rows that {reason}.")
+        usable &= passed
+    rows = np.flatnonzero(usable)
+    if len(rows) < MIN_ROWS:
+        raise AutoNNError(
+            f"Too few rows: a search of {target.name!r} needs at least {MIN_ROWS}, and has "
+            f"{len(rows)} sample{'s' * (len(rows) != 1)}. {' '.join(notes) or 'Add rows.'}"
+        )
+    return rows if cast.times is None else rows[np.argsort(cast.times[rows], kind="stable")]
+
+
+def usable_columns(cast: Cast, rows: Array | slice) -> tuple[list[Column], dict[str, str]]:
+    columns, asides = [], {}
+    for column in (each.take(rows) for each in cast.columns):
+        reason = screening.unusable(column, cast.table.named)
+        wanted = column.name in cast.keep or (column.name in cast.insisted and reason in ("id", "free text"))
+        if reason and not wanted:
+            asides[column.name] = reason
+        else:
+            columns.append(column)
+    if not columns:
+        reasons = "; ".join(f"{name!r} is {reason}" for name, reason in list(asides.items())[:8])
+        raise AutoNNError(f"No column can be an input. {reasons or 'Only the target is left'}.")
+    return columns, asides
+
+
+def design_of(
+    cast: Cast, columns: Sequence[Column], target: Target, rows: Array, settings: Settings, notes: list[str]
+) -> Design:
+    if cast.groups is not None:
+        units = pd.factorize(cast.groups[rows])[0]
+        if units.max() < 2:
+            raise AutoNNError(f"Validation needs at least 3 groups, and there are {units.max() + 1}.")
+    else:
+        units = screening.repeats(columns, len(rows))
+        n_repeats = len(rows) - units.max() - 1
+        if n_repeats > len(rows) / 2 or cast.times is not None:
+            units = np.arange(len(rows))
+        elif n_repeats and (settings.cv is None or isinstance(settings.cv, Integral | str)):
+            notes.append(f"{n_repeats:,} rows repeat another's inputs, and stay on its side of every split.")
+    times = None if cast.times is None else cast.times[rows]
+    cv = folds_of(settings.cv, len(cast.table), rows)
+    design = Design(target.values, units, cast.groups is not None, times, settings.gap, cv)
+    if cv is not None:
+        design.given(np.random.default_rng(0))
+    return design
+
+
+def folds_of(cv: Any, n_rows: int, rows: Array) -> Any:
+    """`cv` in one of the forms that a `Design` takes."""
+    if cv is None or (isinstance(cv, str) and cv == "loo"):
+        return cv
+    if isinstance(cv, Integral | str):
+        if not str(cv).isdigit() or int(cv) < 2:
+            raise AutoNNError(f"cv must be 2 or more folds, 'loo' or a splitter, and is {cv!r}.")
+        return int(cv)
+    if hasattr(cv, "split") and not hasattr(cv, "test_fold"):
+        return cv
+    try:
+        return roles_of(cv.split() if hasattr(cv, "split") else cv, n_rows)[:, rows]
+    except (TypeError, ValueError, IndexError) as error:
+        raise AutoNNError(f"cv is neither a splitter nor pairs of row numbers: {error}") from None
+
+
+def brief_of(cast: Cast, columns: Sequence[Column], settings: Settings, space: Space, seed: int) -> Brief:
+    names = [column.name for column in columns]
+    keep = tuple(i for i, name in enumerate(names) if name in cast.keep)
+    if settings.max_inputs and len(keep) > settings.max_inputs:
+        raise AutoNNError(f"keep names {len(keep)} columns, but max_inputs is {settings.max_inputs}.")
+    budgets = {name: getattr(settings, name) for name in ("population", "generations", "patience", "trials")}
+    effort = replace(EFFORTS[settings.effort], **{k: int(v) for k, v in budgets.items() if v is not None})
+    brief = Brief(len(columns), space, effort, seed, keep, settings.max_inputs and int(settings.max_inputs))
+    if settings.input_costs is None:
+        return brief
+    assays, prices = assays_and_prices(settings.input_costs, cast.table.names, names)
+    return replace(brief, assays=assays, prices=prices)
+
+
+def column_notes(columns: Sequence[Column], asides: dict[str, str], leaks: Sequence[str]) -> list[str]:
+    lists = {
+        f"Set aside as {reason}": [name for name in asides if asides[name] == reason]
+        for reason in dict.fromkeys(asides.values())
+    }
+    lists["Missing cells are filled in"] = [c.name for c in columns if c.missing.any()]
+    lists["Infinite values count as missing in"] = [c.name for c in columns if c.n_infinite]
+    lists["Possible leak, as it alone predicts the target almost perfectly"] = list(leaks)
+    return [f"{lead}: {listed(names)}." for lead, names in lists.items() if names]
+
+
+def class_notes(target: Target) -> list[str]:
+    counts = np.bincount(target.values, minlength=len(target.classes)) if target.classes else []
+    rare = [label for label, count in zip(target.classes, counts, strict=True) if count < 3]
+    return [f"Classes with under 3 rows are kept, and can hardly be learnt: {listed(rare)}."] * bool(rare)
