@@ -58,7 +58,7 @@ def run(request: Request, fresh: bool = False, started: float | None = None) -> 
         header = request.header(space, seed) | {"data": fingerprints(studies) if folder else {}}
         if folder and journal.start:
             check_same(journal.start, header, folder)
-        journal.write("start", **header)
+        journal.write("start", **header, targets=[study.problem.outline() for study in studies])
         for study in studies:
             display.begin(study.problem)
         rivals = comparison.USUAL if request.rivals is None else request.rivals

@@ -136,6 +136,7 @@ class Findings:
                 else "far outside the training range, where predictions are not to be trusted."
             )
             for name, count in surprises.items()
+            if name in kinds
         ]
 
     def to_tree(self) -> dict[str, Any]:

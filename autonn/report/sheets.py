@@ -51,8 +51,10 @@ def write_held_out(outcomes: Sequence[Any], path: str | os.PathLike[str]) -> Non
         else:
             actual = pd.DataFrame(held.truth, columns=made.columns.str.replace("prediction", "actual", n=1))
         rows = pd.DataFrame({"target": findings.name, "row": outcome.held_rows + 1})
-        part = pd.concat([rows.iloc[:, len(outcomes) == 1 :], actual, made], axis=1)
-        parts.append(part.iloc[np.argsort(outcome.held_rows, kind="stable")].astype(object if len(outcomes) > 1 else part.dtypes))
+        part = pd.concat([rows if len(outcomes) > 1 else rows[["row"]], actual, made], axis=1)
+        parts.append(part.iloc[np.argsort(outcome.held_rows, kind="stable")])
+    # As objects, so that one target's whole labels are not turned into another's floats.
+    parts = [part.astype(object) for part in parts] if len(parts) > 1 else parts
     frame = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["row", "actual", "prediction"])
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         write(frame, file)

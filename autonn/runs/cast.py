@@ -62,12 +62,8 @@ def cast_of(table: Table, roles: Roles, settings: Settings, given: Given | None 
         if name is not None and not isinstance(name, bool)
     }
     taken = {*special.values(), *(() if given else (n for t in targets for n in t.names))}
-    taken.update(names.many(roles.drop, "The dropped column"))
     keep = names.many(settings.keep, "The kept column")
-    if clash := [name for name in keep if name in taken]:
-        raise AutoNNError(f"{listed(clash)} cannot be kept: it is dropped, or has another role.")
-    wanted = {*keep, *(names.names if roles.inputs is None else names.many(roles.inputs, "The input"))}
-    inputs = [name for name in names.names if name in wanted and name not in taken]
+    inputs = offered_inputs(table, roles, taken, keep)
     codes = set(names.many(settings.categorical, "The categorical column"))
     columns = [typed(table, name, "category" if name in codes else None) for name in inputs]
 
@@ -86,6 +82,16 @@ def cast_of(table: Table, roles: Roles, settings: Settings, given: Given | None 
         frozenset(map(tidy, () if listed_inputs is None else listed_inputs)),
         checked_weights(weights, len(table)), checked_groups(groups, len(table)), times,
     )  # fmt: skip
+
+
+def offered_inputs(table: Table, roles: Roles, taken: set[str], keep: Sequence[str]) -> list[str]:
+    """In the table's order, and without the columns that have `taken` another role."""
+    names = table.names
+    taken = taken.union(names.many(roles.drop, "The dropped column"))
+    if clash := [name for name in keep if name in taken]:
+        raise AutoNNError(f"{listed(clash)} cannot be kept: it is dropped, or has another role.")
+    wanted = {*keep, *(names.names if roles.inputs is None else names.many(roles.inputs, "The input"))}
+    return [name for name in names.names if name in wanted and name not in taken]
 
 
 def targets_of(table: Table, roles: Roles) -> list[Target]:

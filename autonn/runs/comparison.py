@@ -89,7 +89,7 @@ def compare(names: Sequence[str], scopes: Sequence[Scope], blocks: Array) -> Rou
     """The held-out predictions of each model that had the time to make them."""
     classify = bool(scopes[0].problem.target.classes)
     names = [CONSTANT, *(name for name in names if classify or name not in CLASSES_ONLY)]
-    made = yield from together(together(rival_values(name, scope) for scope in scopes) for name in names)
+    made = yield from together(together([rival_values(name, scope) for scope in scopes]) for name in names)
     return {
         name: Predictions.joined(
             [s.predictions(s.witnesses, v, blocks) for s, v in zip(scopes, values, strict=True)]  # type: ignore[arg-type]

@@ -49,6 +49,10 @@ class Problem:
     leaks: Sequence[str] = ()
     notes: Sequence[str] = ()
 
+    def outline(self) -> dict[str, Any]:
+        task = "classification" if self.target.classes else "regression"
+        return {"target": self.target.name, "task": task, "rows": len(self.rows)}
+
 
 def pose(cast: Cast, target: Target, settings: Settings, space: Space, seed: int) -> Problem:
     if settings.strategy not in STRATEGIES:

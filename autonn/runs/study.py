@@ -112,9 +112,7 @@ class Study:
         goal, cast = problem.goal, problem.cast
         steering, offered = goal.steering(problem.target.values), set(cast.offered)
         columns = [problem.columns[i] for i in lead.refinement.pick.genome.inputs]
-        return {
-            "task": "classification" if problem.target.classes else "regression",
-            "rows": len(problem.rows),
+        return problem.outline() | {
             "positive": goal.rule.positive,
             "error_costs": goal.costs,
             "search_metric": steering.name,

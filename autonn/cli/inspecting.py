@@ -1,0 +1,97 @@
+"""The inspect command: what a search would make of a table. It flags, and changes nothing."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+
+import numpy as np
+
+from autonn.assessment import oddities
+from autonn.cli.parser import given
+from autonn.errors import AutoNNError
+from autonn.report.terminal import aligned, printable
+from autonn.report.wording import counted, names, number
+from autonn.runs import cast
+from autonn.runs.settings import Roles, Settings
+from autonn.tables import dates, screening
+from autonn.tables.columns import Column, typed
+from autonn.tables.encoder import Category, Preparation
+from autonn.tables.notation import Notation
+from autonn.tables.target import Target, from_column
+
+
+def inspect(options: Namespace) -> None:
+    settings, roles = Settings(**given(options, Settings)), Roles(**given(options, Roles))
+    table = cast.read(options.file, Notation(**given(options, Notation)), settings)
+    codes = table.names.many(settings.categorical, "The categorical column")
+    columns, refusals = {}, {}
+    for name in table.names.names:
+        try:
+            columns[name] = typed(table, name, "category" if name in codes else None)
+        except AutoNNError as error:
+            columns[name], refusals[name] = typed(table, name, "category"), str(error)
+    target_names = table.names.many(roles.target, "The target") or table.names.names[-1:]
+    targets = [from_column(table, name, roles.task) for name in target_names if name not in refusals]
+    uses = dict.fromkeys(columns, "dropped")
+    for name in cast.offered_inputs(table, roles, set(target_names), []):
+        reason = screening.unusable(columns[name], True)
+        uses[name] = f"set aside: {reason}" if reason else use_of(columns[name])
+    uses |= {t.name: f"target: {'classification' if t.classes else 'regression'}" for t in targets}
+    uses |= dict.fromkeys(refusals, "refused: see below")
+    inputs = [column for name, column in columns.items() if uses[name].startswith("input")]
+
+    rows = [(*profile(column), uses[name]) for name, column in columns.items()]
+    lines = [f"{counted(len(table), 'row')}, {counted(len(columns), 'column')}", ""]
+    lines += aligned([("column", "type", "missing", "distinct", "range", "a search would make it"), *rows], "")
+    sections = {"Refused": list(refusals.values())} if refusals else {}
+    sections |= flags(inputs, targets, table.frame.index.to_numpy() + 1)
+    for title, found in sections.items():
+        lines += ["", title, *(f"  {line}" for line in found or ["none"])]
+    print(printable("\n".join(lines)))
+
+
+def profile(column: Column) -> tuple[str, str, str, str, str]:
+    known = column.values[~column.missing]
+    if column.kind == "category":
+        span = names([level[:20] for level in column.levels], 2 if len(column.levels) > 3 else 3)
+    else:
+        show = dates.written if column.kind == "date" else number
+        span = f"{show(known.min())} to {show(known.max())}" if len(known) else ""
+    return column.name, column.kind, f"{len(column.values) - len(known):,}", f"{len(np.unique(known)):,}", span
+
+
+def use_of(column: Column) -> str:
+    gaps = bool(column.missing.any())
+    if column.kind != "category":
+        return "input: scaled" + ", gaps filled and marked" * gaps
+    slots = Category.fit(column, Preparation()).slots[:-1]
+    pooled = len(slots) - len(set(slots))
+    return "input: one-hot" + f", {pooled + 1} rare levels pooled" * bool(pooled) + ", gaps as a level" * gaps
+
+
+def flags(inputs: Sequence[Column], targets: Sequence[Target], row_numbers: np.ndarray) -> dict[str, list[str]]:
+    def rows(places: np.ndarray) -> str:
+        return f"data row{'s' * (len(places) > 1)} {names([str(n) for n in row_numbers[places[:5]]])}{', ...' * (len(places) > 5)}"
+
+    copies, conflicts = oddities.duplicates(inputs, targets, len(row_numbers))
+    unlikely = [
+        f"{column.name}: {len(far):,} over 3 standard deviations out, up to {number(column.values[far[0]])} ({rows(far)})"
+        for column in inputs
+        if column.kind == "number" and len(far := oddities.far_out(column))
+    ]
+    unlikely += [
+        f"{column.name}: {rare!r} may be a misspelling of {common!r}"
+        for column in inputs
+        for rare, common in oddities.misspellings(column)
+    ]
+    outliers, n_looked = oddities.outliers(inputs, len(row_numbers))
+    return {
+        "Duplicates": [f"{counted(len(copies), 'row')} repeat an earlier one exactly ({rows(copies)})"] * bool(len(copies))
+        + [f"{counted(len(conflicts), 'row')} repeat earlier inputs with another target ({rows(conflicts)})"] * bool(len(conflicts)),
+        "Unlikely values": unlikely,
+        "Outliers (local outlier factor)": [f"{len(outliers):,} of {n_looked:,} rows looked at, worst first: {rows(outliers)}"] * bool(len(outliers)),
+        "Possible leaks": [
+            f"{name} alone predicts {target.name} almost perfectly"
+            for target in targets
+            for name in screening.leaks([c.take(target.known) for c in inputs], target.take(target.known))
+        ],
+    }

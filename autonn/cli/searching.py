@@ -1,0 +1,109 @@
+"""The commands that run a search: demo, search, compare and resume."""
+
+import json
+import shlex
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from autonn import workflow
+from autonn.cli import complain
+from autonn.cli.parser import given
+from autonn.errors import AutoNNError
+from autonn.model.findings import Findings
+from autonn.report import terminal
+from autonn.runs import comparison
+from autonn.runs.request import Request, recorded
+from autonn.runs.settings import Roles, Settings
+from autonn.runs.status import status_of
+from autonn.tables.notation import Notation
+
+
+def requested(options: Namespace) -> Request:
+    defaults = {"n_jobs": -1, "random_state": 0, "verbose": int(not options.quiet)}
+    return Request(
+        getattr(options, "file", None),
+        Settings(**defaults | given(options, Settings)),
+        Roles(**given(options, Roles)),
+        Notation(**given(options, Notation)),
+        command=shlex.join(["autonn", *options.arguments]),
+    )
+
+
+def search(options: Namespace) -> None:
+    show(options, carried_out(options, requested(options)))
+
+
+def demo(options: Namespace) -> None:
+    """The diabetes table of Efron, Hastie, Johnstone and Tibshirani (2004)."""
+    from sklearn.datasets import load_diabetes
+
+    frame = load_diabetes(as_frame=True, scaled=False).frame.rename(columns={"target": "progression"})
+    options.effort = "quick"
+    show(options, carried_out(options, replace(requested(options), source=frame)))
+
+
+def compare(options: Namespace) -> None:
+    request = replace(requested(options), rivals=comparison.USUAL + comparison.MORE)
+    if request.settings.assessment == "none":
+        raise AutoNNError("Models are compared on the assessment's splits, so it cannot be none.")
+    for findings in carried_out(options, request):
+        rivals = {"comparisons": findings.facts["comparisons"]}
+        print(json.dumps(findings.summary() | rivals) if options.json else terminal.league(findings))
+
+
+def resume(options: Namespace) -> None:
+    folder = Path(options.run).expanduser()
+    status = status_of(folder)
+    request = recorded(status.header, folder)
+    changes = {"n_jobs": -1, "verbose": int(not options.quiet)} | given(options, Settings)
+    if "generations" in changes:
+        reached = max((each["generation"] for each in status.progress.values()), default=0)
+        if changes["generations"] < reached:
+            raise AutoNNError(f"The run has reached generation {reached}. --generations is the new total.")
+        if any(result["stopped_by"] == "patience" for result in status.results):
+            changes["patience"] = changes["generations"]
+    request = replace(request, settings=replace(request.settings, **changes))
+    options.run_dir = options.run
+    show(options, carried_out(options, request, fresh=False))
+
+
+def carried_out(options: Namespace, request: Request, fresh: bool = True) -> list[Findings]:
+    if hasattr(signal, "SIGHUP"):  # a run outlives its terminal
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    with cluster(options.dask):
+        return workflow.run(request, fresh, options.started)
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[None]:
+    if address is None:
+        yield
+        return
+    from joblib import parallel_config
+
+    try:
+        from distributed import Client
+
+        client = Client(address, timeout=10)
+    except ImportError:
+        raise AutoNNError("--dask needs Dask. Install autonn with its extra: '.[dask]'.") from None
+    except (OSError, ValueError) as error:
+        raise AutoNNError(f"No Dask scheduler answers at {address!r}: {error}") from None
+    with client, parallel_config(backend="dask"):
+        yield
+
+
+def show(options: Namespace, found: list[Findings]) -> None:
+    if options.json:
+        print("\n".join(json.dumps(findings.summary()) for findings in found))
+    else:
+        print(terminal.summary(found))
+    sys.stdout.flush()
+    if not options.quiet:
+        folder = options.run_dir
+        complain(f"The report is {Path(folder, 'report.html')}" if folder else "Nothing was saved; --out DIR keeps the model and a report.")

@@ -1,0 +1,70 @@
+"""The geometry of a chart. The templates draw it as SVG, and escape its text."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from autonn.report.wording import number
+
+
+def round_ticks(low: float, high: float, count: int, whole: bool) -> list[float]:
+    """About `count` multiples of 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10((high - low) / count))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power * count >= high - low)
+    step = max(step, 1) if whole else step
+    return [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def tick_text(value: float) -> str:
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
+        if size <= abs(value) < 1e12:
+            return f"{value / (1e3 if letter == 'k' else size):.5g}{letter}"
+    return f"{value + 0.0:.5g}"
+
+
+@dataclass
+class Axis:
+    """Maps the range of `values`, with a little room at each end, onto pixels `start` to `end`."""
+
+    title: str
+    values: Sequence[float]
+    start: float
+    end: float
+    count: int = 5
+    text: Callable[[float], str] = tick_text
+    whole: bool = False
+
+    def __post_init__(self) -> None:
+        low, high = min(self.values, default=0), max(self.values, default=1)
+        room = 0.05 * (high - low) if high - low > 1e-9 * abs(high) else max(abs(high) / 10, 0.5)
+        self.low, self.high = low - room, high + room
+
+    def __call__(self, value: float) -> float:
+        return round(self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start), 1)
+
+    @property
+    def ticks(self) -> list[tuple[float, str]]:
+        return [(self(v), self.text(v)) for v in round_ticks(self.low, self.high, self.count, self.whole)]
+
+
+@dataclass
+class Chart:
+    """`marks` are what is drawn: each has a `shape`, a `style` and `points` in pixels."""
+
+    x: Axis
+    y: Axis
+    width: int
+    height: int
+    marks: list[dict[str, Any]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, x_title: str, xs: Sequence[float], y_title: str, ys: Sequence[float], height: int = 260, **x_options: Any) -> "Chart":
+        width = 380
+        return cls(Axis(x_title, xs, 64, width - 22, **x_options), Axis(y_title, ys, height - 42, 10), width, height)
+
+    def add(self, shape: str, style: str, xs: Sequence[float], ys: Sequence[float], tips: Sequence[str] = ()) -> "Chart":
+        points = [(self.x(x), self.y(y)) for x, y in zip(xs, ys, strict=True)]
+        tips = tips or [f"{number(x)}, {number(y)}" for x, y in zip(xs, ys, strict=True)]
+        self.marks.append({"shape": shape, "style": style, "points": points, "tips": tips})
+        return self
