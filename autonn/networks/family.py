@@ -19,6 +19,8 @@ class Family(ABC):
     genes: tuple[str, ...] = ()
     """The fields of an architecture that it reads, beside `numbers`."""
     depths: tuple[int, ...] = (0,)
+    numbers: str | None = None
+    """The encoding that it starts from, if it has one of its own and the space allows it."""
 
     @abstractmethod
     def train(self, stack: Stack) -> Weights:

@@ -1,7 +1,7 @@
 """What a family is asked to train: a stack of networks that share their rows and features."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -108,6 +108,16 @@ class Stack:
     def each(self, value: Callable[[Member], object]) -> Array:
         """One value per member, as an array of the data's type."""
         return np.array([value(member) for member in self.members], self.X.dtype)
+
+
+def thinned(stack: Stack, most: int) -> Stack:
+    """On at most `most` evenly spaced rows, whose features are then a real array."""
+    rows = slice(None, None, -(-len(stack.X) // most))
+    members = [
+        replace(m, rows=m.rows[rows], stopping=None if m.stopping is None else m.stopping[rows])
+        for m in stack.members
+    ]
+    return replace(stack, X=stack.X[rows], Y=stack.Y[rows], members=members)
 
 
 def select(weights: Weights, members: Sequence[int]) -> Weights:

@@ -80,7 +80,7 @@ def steps_of(genome: Genome, fidelity: float, n_rows: int) -> int:
     if not genome.inputs:
         return 0
     if training.epochs:
-        return math.ceil(training.epochs * n_rows / min(training.batch_size, n_rows))
+        return math.ceil(training.epochs * training.length * n_rows / min(training.batch_size, n_rows))
     rows_seen = 1536 * math.sqrt(max(n_rows, 600)) * training.length * fidelity
     return math.ceil(rows_seen / training.batch_size)
 

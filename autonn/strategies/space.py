@@ -107,12 +107,14 @@ class Space(BaseModel):
         return family.normal(replace(shape, hidden=tuple(hidden)))
 
     def start(self, family: str | None = None) -> Architecture:
-        return self.shape(family=family or self.families[0], depth=-1)
+        kind = FAMILIES[family or self.families[0]]
+        numbers = kind.numbers if kind.numbers in self.numbers else self.numbers[0]
+        return self.shape(family=kind.name, depth=-1, numbers=numbers)
 
     def neighbours(self, shape: Architecture) -> list[Architecture]:
         """The architectures one change away, the larger changes first."""
         widths = sorted(self.widths)
-        found = [replace(self.start(name), numbers=shape.numbers) for name in self.families]
+        found = [self.start(name) for name in self.families if name != shape.family]
         found += [self.shape(shape, numbers=numbers) for numbers in self.numbers]
         found += [self.shape(shape, depth=depth) for depth in self.depths]
         found += [self.shape(shape, activation=activation) for activation in self.activations]
