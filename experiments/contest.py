@@ -5,8 +5,11 @@ import time
 import warnings
 from collections.abc import Callable, Iterable
 from importlib import import_module
+from itertools import product
 
 import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from experiments import records, tables
@@ -17,7 +20,7 @@ LIBRARIES = {"realmlp": "pytabkit", "lassonet": "lassonet", "genetic-opt": "skle
 def measure(name: str, contestant: Callable, table: str, seed: int) -> dict:
     data = tables.split(table, seed)
     # Nobody is charged for imports.
-    for library in (LIBRARIES.get(name, "numpy"), "optuna"):
+    for library in (LIBRARIES.get(name, "numpy"), "optuna", "autonn.workflow"):
         import_module(library)
     logging.disable(logging.WARNING)
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
@@ -38,10 +41,20 @@ def measure(name: str, contestant: Callable, table: str, seed: int) -> dict:
     return record | {"inputs": kept[:40]}
 
 
-def run(file: str, name: str, contestant: Callable, names: Iterable[str], seeds: Iterable[int]):
-    """Measure whatever `file` does not hold yet."""
-    for seed in seeds:
-        for table in names:
-            done = {(r["who"], r["table"], r["seed"]) for r in records.load(file)}
-            if (name, table, seed) not in done:
-                records.save(file, measure(name, contestant, table, seed))
+def run(file: str, contestants: dict[str, Callable], names: Iterable[str], seeds: Iterable[int], jobs: int = 1):
+    """Measure whatever `file` does not hold yet, `jobs` at a time."""
+    done = {(record["who"], record["table"], record["seed"]) for record in records.load(file)}
+    todo = [
+        delayed(measure)(name, contestant, table, seed)
+        for seed, table in product(seeds, names)
+        for name, contestant in contestants.items()
+        if (name, table, seed) not in done
+    ]
+    for record in Parallel(jobs, return_as="generator_unordered", batch_size=1)(todo):
+        records.save(file, record)
+
+
+def results(*files: str) -> pd.DataFrame:
+    """Indexed by contestant, table and seed."""
+    found = [record for file in files for record in records.load(file)]
+    return pd.DataFrame(found).set_index(["who", "table", "seed"]).sort_index()

@@ -154,8 +154,8 @@ def scores_of(weights: Weights, activations: Sequence[type[Linear]], X: Array) -
 
     def affine(layer: Array, values: Array) -> Array:
         if values.ndim == 2:
-            sums = layer[:, :, :-1].reshape(-1, len(values)) @ values
-            sums = sums.reshape(*layer.shape[:2], -1)
+            sums = layer[:, :, :-1].reshape(prod(layer.shape[:2]), len(values)) @ values
+            sums = sums.reshape(*layer.shape[:2], len(X))
         else:
             sums = layer[:, :, :-1] @ values
         sums += layer[:, :, -1:]

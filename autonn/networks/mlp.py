@@ -13,6 +13,8 @@ from autonn.networks.losses import loss_for
 from autonn.networks.stack import Architecture, Array, Member, Stack, Weights
 from autonn.networks.trainer import descend
 
+DRAWS = 257
+
 
 class Mlp(Family):
     name = "mlp"
@@ -104,11 +106,16 @@ def drawn(stack: Stack, member: Member, n_outputs: int) -> Weights:
     rng, hidden = np.random.default_rng(member.seed), member.architecture.hidden
     widths = (np.count_nonzero(member.features), *hidden, n_outputs)
     blocks: Weights = {}
+    owners = stack.input_of[member.features]
+    place = np.arange(len(owners)) - np.maximum.accumulate(np.arange(len(owners)) * (np.diff(owners, prepend=-1) != 0))
     for i, (n_in, n_out) in enumerate(pairwise(widths) if hidden else ()):
         live = np.ones(n_in) if i or stack.detail is None else ~stack.detail[member.features]
         gain = 0.3 if i == len(hidden) else 1.0
         bounds = np.append(gain * live * np.sqrt(3 / max(1, live.sum())), 0.5)
-        blocks[f"w{i}"] = rng.uniform(-1, 1, (n_out, n_in + 1)) * bounds
+        # An input draws the same weights whatever others are on, so that the losses of two input
+        # sets differ by their inputs and less by their luck.
+        draws = np.append(np.arange(n_in) if i else owners + 17 * place, -1)
+        blocks[f"w{i}"] = rng.uniform(-1, 1, (n_out, DRAWS))[:, draws % DRAWS] * bounds
     if member.architecture.skip or not hidden:
         blocks["skip"] = np.zeros((n_outputs, widths[0] + 1))
     mean = member.rows @ stack.Y / (member.rows.sum() + 1e-30)

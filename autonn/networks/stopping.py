@@ -12,7 +12,7 @@ from autonn.networks.optimisers import Momentum
 from autonn.networks.stack import Array, Stack, with_ones
 
 LOOKS = (0.03, 0.06, 0.11, 0.18, 0.28, 0.42, 0.62)
-MAX_ROWS, ASTRAY = 5000, 1.5
+FIRST_LOOK, MAX_ROWS, ASTRAY = 16, 5000, 1.5
 
 
 class Stopping:
@@ -33,7 +33,7 @@ class Stopping:
         self.batches = np.split(with_ones(stack.X[padded]), n_batches)
         self.targets, self.weights = stack.Y[padded].T[:, None], weights
         self.patience = stack.each(lambda m: m.training.patience or np.inf)
-        self.looks = None if stack.training.patience else list(LOOKS)
+        self.looks = None if stack.training.patience else [x for x in LOOKS if x * stack.steps >= FIRST_LOOK]
         self.member_of = layers.spread(np.arange(len(stack.members)))
         self.best = np.full_like(layers.parameters, np.nan)
         self.best_loss = np.full(len(stack.members), np.inf)

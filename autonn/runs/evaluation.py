@@ -12,7 +12,7 @@ from autonn.assessment.metrics import Predictions
 from autonn.assessment.splits import TRAIN, VALID
 from autonn.networks.families import FAMILIES
 from autonn.networks.losses import loss_for, probabilities
-from autonn.networks.stack import Array, Member, Stack, select
+from autonn.networks.stack import Array, Member, Stack, Weights, select
 from autonn.networks.stepwise import stepwise_relevance
 from autonn.runs.data import Data, Estimator, steps_of
 from autonn.runs.features import Features
@@ -103,6 +103,8 @@ class Evaluate(Job):
             answer["halt"] = float(np.median([each["halt"] for each in own]))
             if "relevance" in candidate.wants:
                 answer["relevance"] = np.array([each["relevance"] for each in own], np.float32)
+            if "worth" in candidate.wants and "loss" in answer:
+                answer["worth"] = worth_of(np.sum([each["losses"] for each in own], axis=0), folds, data.classify)
             if "checkpoint" in candidate.wants:
                 answer["checkpoint"] = [each["checkpoint"] for each in own]
             answers.append(answer)
@@ -132,10 +134,32 @@ def train_part(whole: Stack, part: Array, folds: Folds, wanted: set[str], n_inpu
             relevance = np.nan_to_num(family.relevance(weights, stack, n_inputs), posinf=0)
         for found, each in zip(trained, relevance, strict=True):
             found["relevance"] = each
+    if "worth" in wanted:
+        for i, fold in enumerate(fold_of):
+            trained[i]["losses"] = losses_without(stack, select(weights, [i]), members[i], folds.valid[fold])
     if "checkpoint" in wanted:
         for i, member in enumerate(members):
             trained[i]["checkpoint"] = family.checkpoint(weights, i, member)
     return trained
+
+
+def losses_without(stack: Stack, weights: Weights, member: Member, rows: Array) -> list[float]:
+    """The summed training loss on `rows`: as it is, and then with each input at its mean."""
+    assert member.stopping is not None
+    X, Y, family = stack.X[rows], stack.Y[rows].T, FAMILIES[stack.architecture.family]
+    loss, owners = loss_for(stack.classify, len(Y)), stack.input_of
+    return [
+        float(loss.of(family.predict(weights, stack.architecture, X * (owners != off))[0], Y) @ member.stopping[rows])
+        for off in (-1, *np.unique(owners[member.features]))
+    ]
+
+
+def worth_of(losses: Array, folds: Folds, classify: bool) -> list[tuple[float, float]]:
+    """Squared errors become a log likelihood by way of their own variance, which has a floor."""
+    n_rows, (level, *without) = sum(map(len, folds.valid)), losses.tolist()
+    unit = level + 1e-9 if classify else 2 * level + 1e-2 * n_rows
+    shares = [(each - level) / unit for each in without]
+    return [(share * (unit if classify else n_rows), share) for share in shares]
 
 
 def judged(data: Data, folds: Folds, candidate: Candidate, fold_scores: list[Array]) -> dict[str, Any]:

@@ -96,6 +96,8 @@ def usable_rows(cast: Cast, target: Target, space: Space, notes: list[str]) -> A
         usable &= passed
     rows = np.flatnonzero(usable)
     if len(rows) < MIN_ROWS:
+        if target.classes and len(rows) > 1:
+            target.take(rows).check()
         raise AutoNNError(
             f"Too few rows: a search of {target.name!r} needs at least {MIN_ROWS}, and has "
             f"{len(rows)} sample{'s' * (len(rows) != 1)}. {' '.join(notes) or 'Add rows.'}"

@@ -118,7 +118,7 @@ class Scope:
 
     def committee(self, entry: Entry, essential: bool = False) -> Round[Committee | None]:
         """The finished networks for an entry, trained on all of these rows."""
-        size, fidelity = self.settings.committee, max(1, entry.candidate.fidelity)
+        size, fidelity = self.settings.committee, entry.candidate.fidelity
         job = Refit([entry.genome], fidelity, entry.result.lean(), size, essential)
         n_rows = len(self.data.Z)
         work, _ = self.estimator.cost(job.genomes, size, steps_of(entry.genome, fidelity, n_rows), n_rows)

@@ -9,7 +9,7 @@ from deap import base, tools
 
 from autonn.networks.stack import Architecture
 from autonn.strategies.brief import Brief
-from autonn.strategies.choice import NEGLIGIBLE, near_best, smallest_near_best
+from autonn.strategies.choice import NEGLIGIBLE, near_best
 from autonn.strategies.ladder import Ladder
 from autonn.strategies.messages import Candidate, Entry, Genome, Inputs
 from autonn.strategies.strategy import Plan, Strategy, order
@@ -17,6 +17,7 @@ from autonn.strategies.variation import Variation, seeded
 
 SHORT, PROMOTED = 0.3, 0.25
 """The length of a race's first heat, and the share of the field that goes on to the second."""
+LEADING = 0.7
 
 
 class Fitness(base.Fitness):
@@ -29,6 +30,8 @@ class Individual:
 
 
 class Genetic(Strategy):
+    trims = True
+
     def __init__(self, brief: Brief) -> None:
         super().__init__(brief)
         self.ladder = Ladder(self)
@@ -40,9 +43,10 @@ class Genetic(Strategy):
         effort = self.brief.effort
         if self.brief.space.scout:
             yield from self.ladder.climb()
+            yield from self.recode()
         self.stage, self.stopped_by = "evolve", "generations"
         variation = Variation(self.brief, self.ranking if self.ladder.rungs else None)
-        self.survive(list(self.best_at.values()))
+        self.survive([e for e in self.best_at.values() if e not in [i.entry for i in self.population]])
         if not self.population:
             self.survive((yield from self.score(self.brood(variation.random))))
         self.bred |= {each.genome for each in self.known if each.fidelity == effort.fidelity}
@@ -62,6 +66,13 @@ class Genetic(Strategy):
         if self.ladder.allowed():
             yield from self.challenge()
 
+    def recode(self) -> Plan[None]:
+        """Seed the population with the ladder's pick under each encoding."""
+        if self.ladder.allowed():
+            pick = self.ladder.pick().genome
+            shapes = (self.brief.space.shape(pick.architecture, numbers=kind) for kind in self.brief.space.numbers)
+            self.survive((yield from self.score(self.brief.candidate(pick.inputs, s, wants=("blocks",)) for s in shapes)))
+
     def brood(self, make: Callable[[], tuple[set[int], Architecture]]) -> list[Candidate]:
         """A population's worth of genomes that were never tried, or as many as turn up."""
         brood: list[Candidate] = []
@@ -80,18 +91,13 @@ class Genetic(Strategy):
         if not self.population:
             return self.brood(variation.random)
         leaders = near_best([individual.entry for individual in self.population])
-
-        def parent() -> Genome:
-            pair = random.choices(self.population, k=2)
-            one, other = (individual.fitness for individual in pair)
-            second = other.dominates(one) or (
-                not one.dominates(other) and other.crowding_dist > one.crowding_dist
-            )
-            return pair[second].entry.genome
+        with seeded(self.rng):  # this tournament takes only multiples of four
+            winners = tools.selTournamentDCD(4 * self.population, 4 * len(self.population))
+        parents = [individual.entry for individual in winners]
 
         def child() -> tuple[set[int], Architecture]:
-            mother = random.choice(leaders).genome if random.random() < 0.7 else parent()
-            return variation.child(mother, parent())
+            mother = random.choice(leaders if random.random() < LEADING else parents)
+            return variation.child(mother.genome, random.choice(parents).genome)
 
         return self.brood(child)
 
@@ -99,7 +105,7 @@ class Genetic(Strategy):
         """A short training for all, and a whole one for those nearest to the front at their cost."""
         if self.brief.space.training.epochs:
             return (yield from self.score(children))
-        markers = [entry.candidate for entry in self.front()[-3:]]
+        markers = [entry.candidate for entry in self.front()[-1 - len(children) // 8 :]]
         heat = yield from self.score(
             Candidate(each.genome, SHORT * each.fidelity, each.folds) for each in children + markers
         )
@@ -163,7 +169,7 @@ class Genetic(Strategy):
         if not rungs:
             probes = [e for e in self.ladder.probes if self.brief.allows(e.genome.inputs)]
             return sorted(probes, key=order)[:1] or super().finalists()
-        pick = smallest_near_best(rungs, self.brief)
+        pick = self.ladder.pick()
         place = next(i for i, entry in enumerate(rungs) if entry is pick)
         fittest = sorted((individual.entry for individual in self.population), key=order)
         shapes = list(dict.fromkeys(entry.genome.architecture for entry in fittest))

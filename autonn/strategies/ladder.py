@@ -1,11 +1,14 @@
 """Scout and ladder: rank the inputs in each fold, then score ever fewer of the top ones."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from autonn.networks.stack import Architecture, Array, Training
+from autonn.strategies.choice import near_best, smallest_near_best
 from autonn.strategies.messages import Candidate, Entry
+from autonn.strategies.rounds import together
 from autonn.strategies.strategy import Plan, Strategy, order
 
 SCOUTED, HIGHEST, PROBED = 600, 40, 16
@@ -22,6 +25,7 @@ class Rung:
 
     In `fair` each fold uses its own ranking, so the loss is free of selection bias. `shared` is
     the one set that the rung stands for; it was chosen on all rows, so its loss is too good.
+    A quick search scores its large rungs once, and then both are the same entry.
     """
 
     fair: Entry
@@ -70,6 +74,8 @@ class Ladder:
     def __init__(self, strategy: Strategy) -> None:
         self.strategy, self.brief = strategy, strategy.brief
         self.rungs: dict[int, Rung] = {}
+        self.orders: dict[int, Array] = {}
+        """The ranking as each rung left it."""
         self.probes: list[Entry] = []
         prices = np.array([self.brief.cost((i,)) for i in range(self.brief.n_inputs)], float)
         self.worth = 1 / np.sqrt(prices + 0.05 * prices.mean() + 1e-12)
@@ -87,6 +93,9 @@ class Ladder:
         while size < most and min(self.rungs.values(), key=lambda r: r.fair.loss).size == size:
             size = min(most, round(size * 1.6))
             yield from self.step(ranking, shape, size)
+            self.orders[size] = upper
+        for _ in range(2 if self.allowed() else 0):
+            yield from self.close_in(ranking, shape)
 
     def scout(self) -> Plan[list[Ranking]]:
         """Two rankings: by penalised networks, and by forward regression, which narrows a table."""
@@ -110,20 +119,24 @@ class Ladder:
         return [networks, linear]
 
     def probe(self, rankings: list[Ranking]) -> Plan[tuple[Ranking, Architecture]]:
-        """Choose the ranking and the architecture to climb with."""
+        """Choose the ranking and the architecture to climb with: the cheapest that does well.
+
+        Fine bins would triple the cost of every rung, so they are left to evolution.
+        """
         space, size = self.brief.space, min(PROBED, self.top(rankings[0]))
-        start = space.start()
-        shapes = [space.start(family) for family in space.families]
-        shapes += [space.shape(start, numbers=kind) for kind in space.numbers if kind != "whitened"]
-        pairs = [(rankings[0], shape) for shape in dict.fromkeys(shapes)]
-        pairs += [(rankings[-1], shape) for shape in (start, space.shape(start, depth=0, numbers=space.numbers[-1]))]
+        start, (networks, linear) = space.start(), (rankings[0], rankings[-1])
+        pairs = [(networks, space.start(family)) for family in space.families]
+        if "plain" in space.numbers:
+            pairs.append((networks, space.shape(start, numbers="plain")))
+            pairs.append((linear, space.shape(start, numbers="plain", depth=1)))
         if "whitened" in space.numbers:
-            pairs.append((rankings[-1], space.shape(start, numbers="whitened", depth=1)))
+            pairs.append((linear, space.shape(start, numbers="whitened", depth=1)))
         self.probes = yield from self.strategy.score(
             self.per_fold(self.brief.candidate([0], shape, wants=WANTS), ranking, size)
             for ranking, shape in pairs
         )
-        ranking, shape = pairs[min(range(len(pairs)), key=lambda i: order(self.probes[i]))]
+        cheapest = min(near_best(self.probes), key=lambda e: (e.genome.architecture.numbers == "bins", e.loss))
+        ranking, shape = pairs[self.probes.index(cheapest)]
         ranking.learns &= shape.family == "mlp"
         return ranking, shape
 
@@ -133,26 +146,45 @@ class Ladder:
 
     def descend(self, ranking: Ranking, shape: Architecture, size: int) -> Plan[None]:
         """Down to one input. Far below the best rung, only the front needs the shared sets."""
-        hopeless = False
+        hopeless, stride = False, self.brief.effort.stride
         while size >= self.lowest:
             rung = yield from self.step(ranking, shape, size, fair=not hopeless)
             ranking.learn(rung, self.worth)
+            self.orders[size] = ranking.orders.copy()
             self.strategy.ranking = ranking.orders[-1].tolist()
             best = min(self.allowed() or [rung], key=lambda r: r.fair.loss).fair
             hopeless |= rung.fair.loss - best.loss > 3 * rung.fair.result.error(best.result)
-            ratio = 0.67 if hopeless else 0.8
-            lower = min(max(ranking.enough(size), size // 2), round(size * ratio), size - 1)
+            lower = round(size * (min(stride, 0.7) if hopeless else stride))
+            lower = min(max(ranking.enough(size), size // 3), lower, size - 1)
             passed = [stop for stop in (self.brief.cap, self.lowest) if lower < stop < size]
             size = max(passed, default=lower)
 
+    def close_in(self, ranking: Ranking, shape: Architecture) -> Plan[None]:
+        """Add the rungs halfway to the pick's two neighbours, which long strides passed over."""
+        pick = len(self.pick().genome.inputs)
+        below = max((size for size in self.orders if size < pick), default=pick)
+        above = min((size for size in self.orders if size > pick), default=pick)
+        steps = []
+        for low, high in ((below, pick), (pick, above)):
+            if high - low > max(1, low / 5) and high <= self.brief.cap:
+                between = copy(ranking)
+                between.orders = self.orders[high]
+                steps.append(self.step(between, shape, (low + high) // 2))
+                self.orders[(low + high) // 2] = between.orders
+        yield from together(steps)
+
     def step(self, ranking: Ranking, shape: Architecture, size: int, fair: bool = True) -> Plan[Rung]:
         shared = self.brief.candidate(self.brief.first(ranking.orders[-1], size), shape, wants=WANTS)
-        rung = Rung(
-            *(yield from self.strategy.score([self.per_fold(shared, ranking, size) if fair else shared, shared]))
-        )
+        wanted = [self.per_fold(shared, ranking, size)] * fair
+        wanted += [shared] * (not fair or size <= self.brief.effort.doubled)
+        entries = yield from self.strategy.score(wanted)
+        rung = Rung(entries[0], entries[-1])
         if fair:
             self.rungs[size] = rung
         return rung
+
+    def pick(self) -> Entry:
+        return smallest_near_best([rung.fair for rung in self.allowed()], self.brief)
 
     def per_fold(self, candidate: Candidate, ranking: Ranking, size: int) -> Candidate:
         *own, shared = (self.brief.first(ranked, size) for ranked in ranking.orders)

@@ -39,7 +39,7 @@ class Candidate:
     folds       : names the split: "search", "fresh", or for nested choices "parts" and "part0"...
     fold_inputs : each fold's own inputs in place of the genome's, chosen without its validation
                   rows, which makes the loss free of selection bias
-    wants       : extras for the result, of "blocks", "relevance" and "checkpoint"
+    wants       : extras for the result, of "blocks", "relevance", "worth" and "checkpoint"
     """
 
     genome: Genome
@@ -62,7 +62,9 @@ class Result:
     sharpness : the factor on the logits that calibrated the probabilities
     cut       : the probability from which the positive class is best named, for a label metric
     blocks    : the loss on each of some blocks of rows, which are the same for all candidates
-    relevance : (n_folds, n_inputs)
+    relevance : (n_folds, n_inputs), from the weights alone
+    worth     : for each of the genome's inputs, how much the validation rows miss it when it is
+                switched off in the trained networks: in log likelihood, and as a share of the loss
     """
 
     loss: float
@@ -72,6 +74,7 @@ class Result:
     cut: float | None = None
     blocks: Array | None = None
     relevance: Array | None = None
+    worth: list[tuple[float, float]] | None = None
     checkpoint: Checkpoint | None = None
 
     def lean(self) -> "Result":

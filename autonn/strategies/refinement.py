@@ -11,6 +11,8 @@ from autonn.strategies.tuning import Tuner
 
 FRONT_POINTS, SMALLEST = 12, 7
 """Each point of the front costs a training, so past its smallest few it is thinned."""
+CHANCE, TRIMMED = 0.8, 0.015
+"""The second is the most, as a share of the loss, that all trimmed inputs may seem to be worth."""
 
 
 class Refinement(Strategy):
@@ -46,6 +48,8 @@ class Refinement(Strategy):
     def plan(self) -> Plan[None]:
         yield from self.confirm()
         if self.pick.genome.inputs and math.isfinite(self.pick.loss):
+            if self.search.trims:
+                yield from self.trim()
             yield from self.tune()
 
     def confirm(self) -> Plan[None]:
@@ -73,6 +77,25 @@ class Refinement(Strategy):
             for entry in scored
         )
         self.pick = smallest_near_best(scored, self.brief) if beaten else constant
+
+    def trim(self) -> Plan[None]:
+        """Drop inputs that the pick's own networks hardly miss.
+
+        Two trainings differ by luck, so a set with a useless input often scores a little better
+        than the set without. Switching the input off in one training has no such luck in it.
+        """
+        pick, inputs = self.pick, self.pick.genome.inputs
+        if len(inputs) <= max(1, len(self.brief.keep)):
+            return
+        whole = replace(pick.candidate, fold_inputs=None, seed=2, wants=("worth",))
+        (entry,) = yield from self.score([whole])
+        # The best of many useless inputs seems to be worth about the logarithm of their number.
+        bar, left, spent = CHANCE * math.log(2 + self.brief.n_inputs - len(inputs)), list(inputs), 0.0
+        for (worth, share), i in sorted(zip(entry.result.worth or (), inputs, strict=False)):
+            if worth < bar and spent + share <= TRIMMED and i not in self.brief.keep and len(left) > 1:
+                spent += max(share, 0)
+                left.remove(i)
+        self.pick = replace(pick, candidate=pick.candidate.but(inputs=tuple(left)))
 
     def tune(self) -> Plan[None]:
         self.stage = "tune"

@@ -49,6 +49,12 @@ def sensible(training: Training) -> Training:
     return training
 
 
+def enough_intervals(preparation: Preparation) -> Preparation:
+    if preparation.intervals < 2:
+        raise ValueError("intervals must be at least 2")
+    return preparation
+
+
 Tunable = Literal["learning_rate", "weight_decay", "input_penalty", "length", "batch_size"]
 Range = Annotated[tuple[Positive, Positive], AfterValidator(ascending)]
 
@@ -70,7 +76,7 @@ class Space(BaseModel):
     training: Annotated[Training, AfterValidator(sensible)]
     tune: list[Tunable]
     ranges: dict[Tunable, Range]
-    preparation: Preparation
+    preparation: Annotated[Preparation, AfterValidator(enough_intervals)]
 
     def for_task(self, classify: bool) -> "Space":
         able = [

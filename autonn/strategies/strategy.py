@@ -24,6 +24,8 @@ class Strategy(ABC):
 
     nests = False
     """Whether its candidates use the splits "parts" and "part0", "part1" and "part2"."""
+    trims = False
+    """Whether inputs that turn out to do nothing may be taken from its pick."""
 
     def __init__(self, brief: Brief) -> None:
         self.brief = brief

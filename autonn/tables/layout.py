@@ -27,7 +27,8 @@ def separator_of(lines: Sequence[str]) -> str:
     """The separator that gives the most rows the same number of fields."""
 
     def agreement(separator: str) -> int:
-        widths = Counter(len(row) for row in rows_of(lines, separator) if len(row) > 1)
+        starts = [line[:100_000] for line in lines]  # csv refuses a longer field
+        widths = Counter(min(len(row), 1000) for row in rows_of(starts, separator) if len(row) > 1)
         blank = sum(not line.strip() for line in lines)
         most = max(widths.values(), default=0)
         return most if most >= min(2, len(lines) - blank) and widths.total() > len(lines) / 3 else 0

@@ -1,0 +1,21 @@
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from autonn.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run

@@ -1,0 +1,80 @@
+"""onnxruntime and gcc run what `predict` does."""
+
+import ctypes
+import shutil
+import subprocess
+
+import numpy as np
+import onnxruntime
+import pandas as pd
+import pytest
+
+import autonn
+from autonn import AutoNNError
+from autonn.networks.activations import ACTIVATIONS
+from experiments.exports import c_predictions, onnx_predictions
+from tests.helpers import TINY, mixed_table
+
+pytestmark = pytest.mark.filterwarnings("ignore::autonn.AutoNNWarning")
+NAMES = {"a": 'a */ "x" ??/ \\', "b": "prediction", "n1": "t0", "colour": "größe %s"}
+SPACES = [
+    *({"activations": [name], "depths": [2], "skips": [True]} for name in ACTIVATIONS),
+    {"depths": [0], "numbers": ["whitened"]},
+    {"numbers": ["fine-bins"], "preparation": {"indicator": False}},
+    {"numbers": ["linear"], "preparation": {"discretise": "equal-frequency", "scaling": "min-max"}},
+]
+TARGETS = [{"target": "y"}, {"target": "label", "error_costs": {"high": 9}}, {"target": "three"}, {"target": ["y", "n2"], "shared_inputs": True}]
+
+
+def awkward(seed):
+    table = mixed_table(200, seed)
+    table = table.assign(
+        three=np.searchsorted([1, 3], table.y).astype(str),
+        stamp=1.7e12 + table.n2,
+        day=pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(200) % 70, "D"),
+        flag=table.a > 0,
+    ).replace({"colour": {"red": 'r"é??!d'}})
+    table["three"] = "class " + table.three
+    table.loc[::9, ["a", "colour"]] = None
+    if seed:
+        table.loc[::7, ["b", "colour", "n1"]] = np.nan, "unseen", np.inf
+    return table.rename(columns=NAMES)
+
+
+@pytest.fixture(scope="module", params=range(len(SPACES)))
+def model(request):
+    inputs = [*NAMES.values(), "stamp", "day", "flag"]
+    space = {"widths": [5], "depths": [1], "numbers": ["bins"], "scout": False, "training": {"length": 0.2}} | SPACES[request.param]
+    options = TINY | {"space": space, "generations": 0} | TARGETS[request.param % 4]
+    return autonn.search(awkward(0), inputs=inputs, keep=inputs, **options)
+
+
+@pytest.mark.parametrize("runner", [onnx_predictions, c_predictions])
+def test_an_export_matches_predict(model, runner, tmp_path):
+    if runner is c_predictions and not shutil.which("gcc"):
+        pytest.skip("gcc is not installed")
+    new = awkward(1)
+    values, labels = runner(model, new, tmp_path)
+    expected = model.predict(new) if labels is None else model.predict_proba(new)
+    assert np.ptp(expected) > 0.1
+    np.testing.assert_allclose(values.reshape(expected.shape), expected, atol=1e-4 * np.ptp(expected))
+    assert labels is None or list(labels) == list(model.predict(new))
+
+
+def test_names_survive_as_typed(model, tmp_path):
+    model.export(tmp_path / "m.onnx")
+    assert [each.name for each in onnxruntime.InferenceSession(tmp_path / "m.onnx").get_inputs()] == model.selected_inputs_
+    if shutil.which("gcc"):
+        model.export(tmp_path / "m.c")
+        subprocess.run(["gcc", "-std=c99", "-shared", "-fPIC", "m.c", "-o", "m.so"], cwd=tmp_path, check=True)
+        names = (ctypes.c_char_p * 7).in_dll(ctypes.CDLL(tmp_path / "m.so"), "autonn_inputs")
+        assert [name.decode() for name in names] == model.selected_inputs_
+
+
+def test_what_cannot_be_exported_is_refused_by_name(tmp_path):
+    model = autonn.search(mixed_table()[["a", "y"]], **TINY | {"space": {"families": ["grnn"]}})
+    with pytest.raises(AutoNNError, match="family 'grnn' cannot be exported"):
+        model.export(tmp_path / "m.c")
+    with pytest.raises(AutoNNError, match=r"\.onnx or \.c"):
+        model.export(tmp_path / "m.h5")
+    assert not list(tmp_path.iterdir())

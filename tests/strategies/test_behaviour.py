@@ -1,0 +1,95 @@
+"""What sets the strategies apart."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from autonn.errors import AutoNNError
+from autonn.strategies.catalogue import STRATEGIES
+from autonn.strategies.messages import Entry, Result
+from autonn.strategies.tuning import Tuner
+from tests.strategies.made_up import additive, brief, drive
+from tests.strategies.test_contract import ONE_POINT, picked
+
+
+def jointly(inputs):
+    """0 and 2 help only together."""
+    return 1 - 0.5 * ({0, 2} <= set(inputs)) + 0.01 * len(inputs)
+
+
+def test_forward_makes_one_ordered_pass_and_then_tries_all():
+    asked = drive(STRATEGIES["forward"](brief(4, ONE_POINT)))
+    assert [c.genome.inputs for c in asked] == [(0,), (0, 1), (0, 1, 2), (0, 1, 3), (0, 1, 2, 3)]
+
+
+def test_forward_admits_a_tie_and_advances_its_architectures_side_by_side():
+    strategy = STRATEGIES["forward"](brief(3))
+    assert len({c.genome.architecture for c in strategy.ask()}) == 6
+    strategy.tell([Result(1.0)] * 6)
+    strategy.tell([Result(1.0) for _ in strategy.ask()])
+    assert {c.genome.inputs for c in strategy.ask()} == {(0, 1, 2)}
+
+
+@pytest.mark.parametrize(("name", "finds"), [("greedy", False), ("backward", True), ("best-first", True), ("genetic", True)])
+def test_inputs_that_help_only_jointly(name, finds):
+    assert (picked(STRATEGIES[name](brief(4, ONE_POINT)), jointly).genome.inputs == (0, 2)) == finds
+
+
+def test_exhaustive_scores_every_subset_and_refuses_too_many():
+    assert len({c.genome.inputs for c in drive(STRATEGIES["exhaustive"](brief(5, ONE_POINT)))}) == 31
+    with pytest.raises(AutoNNError, match="16,777,215 input sets"):
+        STRATEGIES["exhaustive"].check(brief(24))
+
+
+def test_the_genetic_search_stops_on_a_plateau():
+    plan = brief()
+    strategy = STRATEGIES["genetic"](replace(plan, effort=replace(plan.effort, generations=500, patience=3)))
+    drive(strategy)
+    assert strategy.stopped_by == "patience"
+    assert 3 <= strategy.generation < 10
+
+
+def test_evolution_works_without_the_scout():
+    strategy = STRATEGIES["genetic"](brief(stated={"scout": False}))
+    assert picked(strategy).genome.inputs == (1, 3, 5)
+    assert not strategy.ladder.rungs
+
+
+def test_a_cheap_assay_wins_over_a_dear_input_that_says_the_same():
+    def either(inputs):
+        return 1 - 0.5 * (1 in inputs or {0, 2} <= set(inputs))
+
+    priced = brief(4, ONE_POINT, assays=[0, 1, 0, 2], prices=[3, 50, 1])
+    assert priced.cost((0, 1, 2)) == 53
+    assert picked(STRATEGIES["genetic"](priced), either).genome.inputs == (0, 2)
+
+
+def test_a_lead_within_luck_does_not_displace_the_ladder():
+    def lucky(inputs):
+        return additive(inputs) - 0.212 * (inputs == (1, 3, 4))
+
+    assert picked(STRATEGIES["genetic"](brief(stated=ONE_POINT)), lucky).genome.inputs == (1, 3, 5)
+
+
+@pytest.mark.parametrize("name", ["grow", "prune", "automlp"])
+def test_sizing_tries_widths_beside_the_listed_ones(name):
+    asked = drive(STRATEGIES[name](brief()))
+    assert {c.genome.architecture.hidden[:1] for c in asked} - {(), (2,), (4,), (8,), (16,), (32,), (64,)}
+    assert any(c.start for c in asked) == (name != "grow")
+
+
+def test_tuning_closes_in_on_the_best_rate_and_repeats_exactly():
+    def tuned():
+        plan = brief(stated={"tune": ["learning_rate"]})
+        plan = replace(plan, effort=replace(plan.effort, trials=24))
+        start = Entry(plan.candidate([0], plan.space.start()), Result(1.0))
+        tuner, rates = Tuner(plan, start, np.random.default_rng(0)), []
+        while batch := tuner.ask():
+            rates += [training.learning_rate for training in batch]
+            tuner.tell([abs(np.log(each.learning_rate / 0.007)) for each in batch])
+        return rates
+
+    assert len(rates := tuned()) == 24
+    assert rates == tuned()
+    assert min(abs(np.log(rate / 0.007)) for rate in rates) < 0.1
