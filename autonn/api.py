@@ -33,7 +33,9 @@ def search(table: Any, target: str | Sequence[str] | None = None, **options: Any
 
 
 def sorted_options(options: dict[str, Any]) -> tuple[Settings, Roles, Notation]:
-    homes: dict[str, Any] = {f.name: kind for kind in (Settings, Roles, Notation) for f in fields(kind)}
+    homes: dict[str, Any] = {
+        f.name: kind for kind in (Settings, Roles, Notation) for f in fields(kind)
+    }
     for name in options.keys() - homes.keys():
         raise AutoNNError(f"There is no option {name!r}. {suggestion(name, homes)}")
 

@@ -38,7 +38,9 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         from autonn.runs.request import Request
 
         if y is None:
-            raise AutoNNError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+            raise AutoNNError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
         given = Given(self._target(y), sample_weight, groups)
         (findings,) = workflow.run(Request(checked(X), self, given=given))
         return self._adopt(findings)
@@ -57,7 +59,9 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         self.selected_inputs_ = list(findings.model.inputs)
         self.topology_ = findings.model.topology
         self.assessment_ = Assessment(**scored) if scored else None
-        self.test_score_ = Assessment(**findings.facts["test"]["assessment"]) if "test" in findings.facts else None
+        self.test_score_ = (
+            Assessment(**findings.facts["test"]["assessment"]) if "test" in findings.facts else None
+        )
         self.stopped_by_ = findings.facts["stopped_by"]
         self.notes_ = list(findings.facts["notes"])
         return self
@@ -84,7 +88,9 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
     def metrics_(self) -> dict[str, Any]:
         """The figures of the held-out predictions; with several outputs, a set for each."""
         found = self._findings.facts.get("metrics") or [{}]
-        return found[0] if len(found) == 1 else dict(zip(self._findings.targets, found, strict=True))
+        return (
+            found[0] if len(found) == 1 else dict(zip(self._findings.targets, found, strict=True))
+        )
 
     @property
     def comparisons_(self) -> pd.DataFrame:
@@ -120,7 +126,9 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         selected = table.frame[self._findings.sources(table)]
         if not table.named:
             return selected.to_numpy(table.frame.dtypes.iloc[0])
-        return selected.set_axis(self.selected_inputs_, axis=1).set_axis(getattr(X, "index", selected.index) if isinstance(X, pd.DataFrame) else selected.index)
+        return selected.set_axis(self.selected_inputs_, axis=1).set_axis(
+            getattr(X, "index", selected.index) if isinstance(X, pd.DataFrame) else selected.index
+        )
 
     def get_support(self, indices: bool = False) -> Array:
         positions = np.array(self._findings.positions, int)
@@ -130,7 +138,9 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         own = self._findings.columns
         names = np.array(own if input_features is None else input_features, object)
         if len(names) != len(own):
-            raise AutoNNError(f"input_features should have length equal to the {len(own)} features.")
+            raise AutoNNError(
+                f"input_features should have length equal to the {len(own)} features."
+            )
         if self._findings.named and list(names) != list(own):
             raise AutoNNError("input_features is not equal to feature_names_in_.")
         return names[self.get_support()]
@@ -164,7 +174,9 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
     def _repr_html_inner(self) -> str:
         from autonn.report import page
 
-        return page.card(self.findings_) if "findings_" in vars(self) else super()._repr_html_inner()
+        return (
+            page.card(self.findings_) if "findings_" in vars(self) else super()._repr_html_inner()
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -185,7 +197,9 @@ class AutoNNRegressor(RegressorMixin, AutoNN):
         if not hasattr(y, "columns"):
             values = np.asarray(y)
             if values.ndim not in (1, 2):
-                raise AutoNNError(f"y must have one or two dimensions, and has the shape {values.shape}.")
+                raise AutoNNError(
+                    f"y must have one or two dimensions, and has the shape {values.shape}."
+                )
             names = [name_of(y)] if values.ndim == 1 else [f"y{i}" for i in range(values.shape[1])]
             y = pd.DataFrame(values.reshape(len(values), len(names)), columns=names)
         table = reader.read(y)
@@ -214,8 +228,13 @@ class AutoNNClassifier(ClassifierMixin, AutoNN):
 
     def _target(self, y: Any) -> Target:
         labels = column_or_1d(np.asarray(y), warn=True)
-        if labels.dtype.kind == "f" and type_of_target(labels[~np.isnan(labels)], "y") == "continuous":
-            raise AutoNNError("Unknown label type: y is continuous. Use AutoNNRegressor for numbers.")
+        if (
+            labels.dtype.kind == "f"
+            and type_of_target(labels[~np.isnan(labels)], "y") == "continuous"
+        ):
+            raise AutoNNError(
+                "Unknown label type: y is continuous. Use AutoNNRegressor for numbers."
+            )
         return from_labels(name_of(y), labels)
 
     def predict_proba(self, X: Any) -> Array:
@@ -233,7 +252,11 @@ def name_of(y: Any) -> str:
 
 def checked(X: Any) -> Any:
     """Frames and paths go to autonn's reader as they are, and the rest by way of scikit-learn."""
-    if hasattr(X, "columns") or reader.is_path(X) or (type(X) is np.ndarray and X.ndim == 2 and X.size):
+    if (
+        hasattr(X, "columns")
+        or reader.is_path(X)
+        or (type(X) is np.ndarray and X.ndim == 2 and X.size)
+    ):
         return X
     mixed = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
     return check_array(X, dtype=object if mixed else None, ensure_all_finite=False)

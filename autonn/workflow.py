@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -47,12 +46,18 @@ def run(request: Request, fresh: bool = False, started: float | None = None) -> 
     test = None if request.roles.test is None else checked_test(request, cast)
 
     def studies_for(seed: int) -> list[Study]:
-        return [Study(pose(cast, target, settings, space, seed), settings) for target in cast.targets]
+        return [
+            Study(pose(cast, target, settings, space, seed), settings) for target in cast.targets
+        ]
 
     # Bad input is refused here, before the folder is touched.
     seed = seed_of(settings.random_state)
     studies = studies_for(seed)
-    with Journal(folder).locked() as journal, Display(settings.verbose) as display, clock.listening():
+    with (
+        Journal(folder).locked() as journal,
+        Display(settings.verbose) as display,
+        clock.listening(),
+    ):
         if journal.start and settings.random_state is None:
             studies = studies_for(seed := journal.start["settings"]["random_state"])
         header = request.header(space, seed) | {"data": fingerprints(studies) if folder else {}}
@@ -84,7 +89,9 @@ def check_folder(folder: Path, fresh: bool) -> None:
                 "another folder."
             )
     elif found := [name for name in RESULTS if (folder / name).exists()]:
-        raise AutoNNError(f"{str(folder)!r} holds a {found[0]}, which a run would overwrite. Name another folder.")
+        raise AutoNNError(
+            f"{str(folder)!r} holds a {found[0]}, which a run would overwrite. Name another folder."
+        )
 
 
 def checked_test(request: Request, cast: casting.Cast) -> reader.Table:
@@ -111,7 +118,13 @@ def seed_of(random_state: Any) -> int:
     raise AutoNNError(f"The seed must be a whole number from 0, and is {random_state!r}.")
 
 
-def completed(findings: Findings, study: Study, header: dict[str, Any], test: reader.Table | None, clock: Clock) -> Findings:
+def completed(
+    findings: Findings,
+    study: Study,
+    header: dict[str, Any],
+    test: reader.Table | None,
+    clock: Clock,
+) -> Findings:
     """With the facts of the run as a whole, and in just the form that a saved model has."""
     facts = findings.facts | {name: header[name] for name in ("command", "settings", "roles")}
     facts |= {"versions": versions(), "seconds": time.time() - clock.started}

@@ -41,7 +41,13 @@ def measure(name: str, contestant: Callable, table: str, seed: int) -> dict:
     return record | {"inputs": kept[:40]}
 
 
-def run(file: str, contestants: dict[str, Callable], names: Iterable[str], seeds: Iterable[int], jobs: int = 1):
+def run(
+    file: str,
+    contestants: dict[str, Callable],
+    names: Iterable[str],
+    seeds: Iterable[int],
+    jobs: int = 1,
+):
     """Measure whatever `file` does not hold yet, `jobs` at a time."""
     done = {(record["who"], record["table"], record["seed"]) for record in records.load(file)}
     todo = [

@@ -66,13 +66,17 @@ def torch_bmm(X, y, hidden, batch):
     inputs, targets = torch.from_numpy(X), torch.from_numpy(y)
 
     def train():
-        weights = [torch.tensor(w, requires_grad=True) for w in starting_weights(X.shape[1], hidden)]
+        weights = [
+            torch.tensor(w, requires_grad=True) for w in starting_weights(X.shape[1], hidden)
+        ]
         optimiser = torch.optim.AdamW(weights, lr=RATE, fused=True)
         for _ in range(EPOCHS):
             for rows in torch.randperm(len(X)).view(-1, batch):
                 values = inputs[rows].expand(MEMBERS, -1, -1)
                 for i in range(0, len(weights), 2):
-                    values = torch.baddbmm(weights[i + 1], values.relu() if i else values, weights[i])
+                    values = torch.baddbmm(
+                        weights[i + 1], values.relu() if i else values, weights[i]
+                    )
                 optimiser.zero_grad()
                 (values[..., 0] - targets[rows]).square().mean(dim=1).sum().backward()
                 optimiser.step()

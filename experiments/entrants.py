@@ -1,7 +1,5 @@
 """autonn as a contestant, whole and with stages switched off."""
 
-from functools import partial
-from unittest.mock import patch
 
 from autonn import AutoNNClassifier, AutoNNRegressor
 from experiments import peers

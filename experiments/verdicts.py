@@ -8,16 +8,31 @@ import autonn
 
 def table_with_copies(seed: int) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
-    table = pd.DataFrame(rng.normal(size=(1500, 9)), columns=["a", "b", "twin1", *(f"noise{i}" for i in range(6))])
+    table = pd.DataFrame(
+        rng.normal(size=(1500, 9)), columns=["a", "b", "twin1", *(f"noise{i}" for i in range(6))]
+    )
     table["twin2"] = 3 * table.twin1 + 1
-    return table.assign(y=table.a + table.b**2 + np.sin(2 * table.twin1) + 0.3 * rng.normal(size=1500))
+    return table.assign(
+        y=table.a + table.b**2 + np.sin(2 * table.twin1) + 0.3 * rng.normal(size=1500)
+    )
 
 
 def right_verdicts(model) -> bool:
-    expected = {"a": "needed", "b": "needed", "twin1": "replaceable by twin2", "twin2": "replaceable by twin1"}
-    return all(verdict == expected.get(name, "no evidence of use") for name, verdict in model.input_report_.verdict.items())
+    expected = {
+        "a": "needed",
+        "b": "needed",
+        "twin1": "replaceable by twin2",
+        "twin2": "replaceable by twin1",
+    }
+    return all(
+        verdict == expected.get(name, "no evidence of use")
+        for name, verdict in model.input_report_.verdict.items()
+    )
 
 
 if __name__ == "__main__":
-    right = [right_verdicts(autonn.search(table_with_copies(s), random_state=s, n_jobs=-1)) for s in range(1, 11)]
+    right = [
+        right_verdicts(autonn.search(table_with_copies(s), random_state=s, n_jobs=-1))
+        for s in range(1, 11)
+    ]
     print(f"All ten verdicts were right in {sum(right)} of {len(right)} seeds.")

@@ -19,13 +19,22 @@ import autonn
 from autonn import AutoNNClassifier, AutoNNError, AutoNNRegressor, AutoNNWarning, estimators
 from tests.helpers import SMALL_SPACE, TINY, mixed_table
 
-CHECKED = TINY | {"generations": 0, "population": 2, "committee": 1, "keep": 0, "space": SMALL_SPACE | {"restarts": 2}}
+CHECKED = TINY | {
+    "generations": 0,
+    "population": 2,
+    "committee": 1,
+    "keep": 0,
+    "space": SMALL_SPACE | {"restarts": 2},
+}
 EXCEPTIONS = {
     "check_sample_weight_equivalence_on_dense_data": "a weight of 2 and a repeated row give other folds and batches",
 }
 
 
-@parametrize_with_checks([AutoNNRegressor(**CHECKED), AutoNNClassifier(**CHECKED)], expected_failed_checks=lambda _: EXCEPTIONS)
+@parametrize_with_checks(
+    [AutoNNRegressor(**CHECKED), AutoNNClassifier(**CHECKED)],
+    expected_failed_checks=lambda _: EXCEPTIONS,
+)
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -61,9 +70,16 @@ def test_whole_columns_are_selected_by_name(model, table):
 
 def test_only_the_selected_columns_are_needed_in_any_order(model, table):
     expected = model.predict(table)
-    for new in (table[["colour", "b", "a"]], table.rename(columns=str.upper), table.iloc[:, :5].to_numpy(), pl.from_pandas(table)):
+    for new in (
+        table[["colour", "b", "a"]],
+        table.rename(columns=str.upper),
+        table.iloc[:, :5].to_numpy(),
+        pl.from_pandas(table),
+    ):
         np.testing.assert_array_equal(model.predict(new), expected)
-    assert pickle.loads(pickle.dumps(model)).predict(table[:1]) == pytest.approx(expected[:1], abs=1e-5)
+    assert pickle.loads(pickle.dumps(model)).predict(table[:1]) == pytest.approx(
+        expected[:1], abs=1e-5
+    )
     with pytest.raises(AutoNNError, match="lacks: 'b'"):
         model.predict(table.drop(columns="b"))
 
@@ -79,7 +95,10 @@ def test_unseen_and_far_values_are_counted(model, table):
     with pytest.warns(AutoNNWarning) as caught:
         made = model.predict(table[:3].assign(colour=["pink", "red", "teal"], a=[0, 99, np.nan]))
     assert np.isfinite(made).all()
-    assert [str(each.message)[:32] for each in caught] == ["Column 'a' has 1 value far outsi", "Column 'colour' has 2 values of "]
+    assert [str(each.message)[:32] for each in caught] == [
+        "Column 'a' has 1 value far outsi",
+        "Column 'colour' has 2 values of ",
+    ]
 
 
 def test_the_front_and_its_points(model, table, tmp_path):

@@ -47,5 +47,9 @@ class Rule:
             return None
         share = float(np.average(predictions.truth == self.positive, weights=predictions.weights))
         cuts = [0.5, *np.linspace(share, 0.5, 4)[:3].tolist(), share / 2, 0.65]
-        losses = np.nan_to_num([metric.loss(self.labelled(predictions, cut)) for cut in cuts], nan=np.inf)
-        return cuts[int(losses.argmin())] if losses.min() < losses[0] - 0.005 * abs(losses[0]) else 0.5
+        losses = np.nan_to_num(
+            [metric.loss(self.labelled(predictions, cut)) for cut in cuts], nan=np.inf
+        )
+        return (
+            cuts[int(losses.argmin())] if losses.min() < losses[0] - 0.005 * abs(losses[0]) else 0.5
+        )

@@ -16,20 +16,28 @@ POINTS, BACKGROUND, GRID, LEVELS = 500, 100, 21, 12
 def held_out(predictions: Predictions, positive: int | None) -> dict[str, Any]:
     """Predicted against actual; or the ROC and calibration of one class against the rest."""
     if positive is None:
-        some = predictions.take(np.arange(0, len(predictions.truth), len(predictions.truth) // POINTS + 1))
+        some = predictions.take(
+            np.arange(0, len(predictions.truth), len(predictions.truth) // POINTS + 1)
+        )
         return {"actual": some.truth.T.tolist(), "predicted": some.values.T.tolist()}
     chances, happened = predictions.values[:, positive], predictions.truth == positive
     false, true = roc(happened, chances, predictions.weights)
     kept = np.unique(np.linspace(0, len(false) - 1, 200).astype(int))
     bins = np.array_split(np.argsort(chances, kind="stable"), min(10, max(2, len(chances) // 20)))
     calibration = [
-        [float(np.average(each[rows], weights=predictions.weights[rows])) for rows in bins if len(rows)]
+        [
+            float(np.average(each[rows], weights=predictions.weights[rows]))
+            for rows in bins
+            if len(rows)
+        ]
         for each in (chances, happened)
     ]
     return {"roc": [false[kept].tolist(), true[kept].tolist()], "calibration": calibration}
 
 
-def response_curves(model: Predictor, columns: list[Column], positive: int | None) -> list[dict[str, Any]]:
+def response_curves(
+    model: Predictor, columns: list[Column], positive: int | None
+) -> list[dict[str, Any]]:
     """The mean prediction over a sample of rows as each input is varied (partial dependence)."""
     if not columns:
         return []
@@ -41,8 +49,14 @@ def response_curves(model: Predictor, columns: list[Column], positive: int | Non
         grid = grid_of(column)
         varied = Column(column.name, column.kind, grid, column.levels, column.style)
         rows = np.tile(Z, (len(grid), 1))
-        rows[:, model.encoder.owners == i] = model.encoder.only([i]).encode([varied], len(grid)).repeat(n_sample, axis=0)
-        means = model.committee.predict(rows)[:, positive or 0].reshape(len(grid), n_sample).mean(axis=1)
+        rows[:, model.encoder.owners == i] = (
+            model.encoder.only([i]).encode([varied], len(grid)).repeat(n_sample, axis=0)
+        )
+        means = (
+            model.committee.predict(rows)[:, positive or 0]
+            .reshape(len(grid), n_sample)
+            .mean(axis=1)
+        )
         x = [column.levels[code] for code in grid] if column.kind == "category" else grid.tolist()
         curves.append({"input": column.name, "kind": column.kind, "x": x, "y": means.tolist()})
     return curves

@@ -26,7 +26,9 @@ def relatedness(Z: Array, owners: Array, selected: Inputs) -> Array:
     Z = (Z - Z.mean(axis=0)) / (Z.std(axis=0) + 1e-9)
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
     strongest = [np.abs(Z[:, owners == i].T @ Z).max(axis=0) / len(Z) for i in selected]
-    related = np.maximum.reduceat(np.reshape(strongest, (len(selected), len(owners))), starts, axis=1)
+    related = np.maximum.reduceat(
+        np.reshape(strongest, (len(selected), len(owners))), starts, axis=1
+    )
     related[np.arange(len(selected)), list(selected)] = 0
     return related
 
@@ -52,13 +54,20 @@ class Trials:
         }
         related = related.copy()
         related[:, list(selected)] = 0
-        nearest = sorted(((row.max(), i, int(row.argmax())) for i, row in zip(selected, related, strict=True)), reverse=True)
+        nearest = sorted(
+            ((row.max(), i, int(row.argmax())) for i, row in zip(selected, related, strict=True)),
+            reverse=True,
+        )
         swaps = [(i, other) for strength, i, other in nearest if strength >= RELATED][: OTHERS // 2]
         closeness = related.max(axis=0, initial=0)
         copies = np.flatnonzero(closeness >= 0.98).tolist()[: OTHERS // 4]
-        likeliest = [other for _, other in swaps] + copies + [i for i in ranking if i not in selected]
+        likeliest = (
+            [other for _, other in swaps] + copies + [i for i in ranking if i not in selected]
+        )
         others = list(dict.fromkeys(likeliest))[:OTHERS]
-        swaps += [(selected[int(related[:, j].argmax())], j) for j in others if closeness[j] >= TWIN]
+        swaps += [
+            (selected[int(related[:, j].argmax())], j) for j in others if closeness[j] >= TWIN
+        ]
         return cls(selected, others, list(dict.fromkeys(swaps)), twins)
 
     def variant(self, without: int | None = None, plus: int | None = None) -> Inputs:
@@ -70,7 +79,9 @@ class Trials:
         changed += [self.variant(plus=other) for other in self.others]
         return [self.selected, *changed, *(self.variant(*swap) for swap in self.swaps)]
 
-    def verdicts(self, metric: Metric, made: dict[Inputs, Predictions], names: Sequence[str]) -> dict[int, dict[str, Any]]:
+    def verdicts(
+        self, metric: Metric, made: dict[Inputs, Predictions], names: Sequence[str]
+    ) -> dict[int, dict[str, Any]]:
         """For each input that was tested, from the held-out predictions of every variant."""
         base = made[self.selected]
         level = metric.loss(base)
@@ -88,7 +99,9 @@ class Trials:
             worth, error = added(without=i)
             needed = worth > 2 * error
             swapped = sorted((added(i, other)[0], other) for own, other in self.swaps if own == i)
-            substitutes = [other for left, other in swapped if needed and left <= (1 - RECOVERED) * worth]
+            substitutes = [
+                other for left, other in swapped if needed and left <= (1 - RECOVERED) * worth
+            ]
             for other in substitutes:
                 if found[other]["verdict"] == UNUSED:
                     found[other] |= replaceable(names[i])
@@ -114,7 +127,9 @@ def shuffled(Z: Array, columns: Array, rows: Array, rng: np.random.Generator) ->
     return mixed
 
 
-def importance(loss_with_shuffled: Callable[[bool], float], level: float, has_gaps: bool) -> dict[str, Any]:
+def importance(
+    loss_with_shuffled: Callable[[bool], float], level: float, has_gaps: bool
+) -> dict[str, Any]:
     """Permutation importance, and its source: shuffling only the filled cells leaves the gaps."""
     whole = loss_with_shuffled(False) - level
     share = (loss_with_shuffled(True) - level) / whole if has_gaps and whole > 0 else 1

@@ -16,9 +16,13 @@ from autonn.tables.target import Target
 DEVIATIONS, NEIGHBOURS, OUTLYING, LOF_ROWS = 3, 20, 2.0, 5000
 
 
-def duplicates(inputs: Sequence[Column], targets: Sequence[Target], n_rows: int) -> tuple[Array, Array]:
+def duplicates(
+    inputs: Sequence[Column], targets: Sequence[Target], n_rows: int
+) -> tuple[Array, Array]:
     """Rows that repeat an earlier one whole, and rows that repeat only its inputs."""
-    frame = pd.DataFrame(np.column_stack([screening.repeats(inputs, n_rows), *(t.values for t in targets)]))
+    frame = pd.DataFrame(
+        np.column_stack([screening.repeats(inputs, n_rows), *(t.values for t in targets)])
+    )
     whole = frame.duplicated().to_numpy()
     return np.flatnonzero(whole), np.flatnonzero(frame[0].duplicated().to_numpy() & ~whole)
 
@@ -48,11 +52,19 @@ def outliers(inputs: Sequence[Column], n_rows: int) -> tuple[Array, int]:
     from sklearn.neighbors import LocalOutlierFactor
 
     rows = np.arange(0, n_rows, n_rows // LOF_ROWS + 1)
-    rows = rows[np.unique(screening.repeats([c.take(rows) for c in inputs], len(rows)), return_index=True)[1]]
+    rows = rows[
+        np.unique(screening.repeats([c.take(rows) for c in inputs], len(rows)), return_index=True)[
+            1
+        ]
+    ]
     if len(rows) <= NEIGHBOURS:
         return rows[:0], len(rows)
     columns = [column.take(rows) for column in inputs]
     encoder = Encoder.fit(columns, Preparation())
     Z = encoder.encode(columns, len(rows))
-    factors = -LocalOutlierFactor(NEIGHBOURS).fit(Basis.fit(Z, encoder.numeric, "plain").features(Z)).negative_outlier_factor_
+    factors = (
+        -LocalOutlierFactor(NEIGHBOURS)
+        .fit(Basis.fit(Z, encoder.numeric, "plain").features(Z))
+        .negative_outlier_factor_
+    )
     return rows[np.argsort(-factors)[: np.count_nonzero(factors > OUTLYING)]], len(rows)

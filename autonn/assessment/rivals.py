@@ -18,7 +18,9 @@ def tuned(model: Any, classify: bool, split: Any, **grid: Any) -> Any:
     def brier(fitted: Any, X: Array, y: Array) -> float:
         return -np.square(fitted.predict_proba(X) - (y[:, None] == fitted.classes_)).mean()
 
-    return GridSearchCV(model, grid, cv=split, scoring=brier if classify else "neg_mean_squared_error")
+    return GridSearchCV(
+        model, grid, cv=split, scoring=brier if classify else "neg_mean_squared_error"
+    )
 
 
 def linear(classify: bool, split: Any) -> Any:
@@ -28,7 +30,11 @@ def linear(classify: bool, split: Any) -> Any:
 
 
 def boosting(classify: bool, split: Any) -> Any:
-    kind = ensemble.HistGradientBoostingClassifier if classify else ensemble.HistGradientBoostingRegressor
+    kind = (
+        ensemble.HistGradientBoostingClassifier
+        if classify
+        else ensemble.HistGradientBoostingRegressor
+    )
     return kind(max_iter=1000, learning_rate=0.05, early_stopping=True, random_state=0)
 
 
@@ -41,7 +47,12 @@ def stepwise(classify: bool, split: Any) -> Any:
 
 def cart(classify: bool, split: Any) -> Any:
     kind = tree.DecisionTreeClassifier if classify else tree.DecisionTreeRegressor
-    return tuned(kind(min_samples_leaf=5, random_state=0), classify, split, ccp_alpha=np.geomspace(1e-4, 0.03, 6))
+    return tuned(
+        kind(min_samples_leaf=5, random_state=0),
+        classify,
+        split,
+        ccp_alpha=np.geomspace(1e-4, 0.03, 6),
+    )
 
 
 def entropy_tree(classify: bool, split: Any) -> Any:
@@ -72,20 +83,38 @@ RIVALS: dict[str, Callable[[bool, Any], Any]] = {
 }
 
 
-def fitted(name: str, X: Array, y: Array, weights: Array, split: Any, pace: Callable[[float], float] | None) -> Any:
+def fitted(
+    name: str, X: Array, y: Array, weights: Array, split: Any, pace: Callable[[float], float] | None
+) -> Any:
     """`y` is (n_rows,) classes or (n_rows, n_outputs) numbers. With a `pace`, boosting looks at it."""
     classify = y.ndim == 1
     model = RIVALS[name](classify, split)
-    if name == "boosting" and classify and (len(y) < 10 * len(set(y)) + 10 or np.unique(y, return_counts=True)[1].min() < 2):
-        model.set_params(early_stopping=False, max_iter=50)  # too few rows to stratify its own split
-    weighs = weights.min() < weights.max() and has_fit_parameter(getattr(model, "estimator", model), "sample_weight")
+    if (
+        name == "boosting"
+        and classify
+        and (len(y) < 10 * len(set(y)) + 10 or np.unique(y, return_counts=True)[1].min() < 2)
+    ):
+        model.set_params(
+            early_stopping=False, max_iter=50
+        )  # too few rows to stratify its own split
+    weighs = weights.min() < weights.max() and has_fit_parameter(
+        getattr(model, "estimator", model), "sample_weight"
+    )
     options = {"sample_weight": weights} if weighs else {}
     if not classify and y.shape[1] > 1:
         return MultiOutputRegressor(model).fit(X, y, **options)
     if name == "boosting" and pace:
-        for rounds in [*(n for n in (10, 30, 70, 150, 300, 600) if n < model.max_iter), model.max_iter]:
+        for rounds in [
+            *(n for n in (10, 30, 70, 150, 300, 600) if n < model.max_iter),
+            model.max_iter,
+        ]:
             pace(0)
-            if model.set_params(warm_start=True, max_iter=rounds).fit(X, y.ravel(), **options).n_iter_ < rounds:
+            if (
+                model.set_params(warm_start=True, max_iter=rounds)
+                .fit(X, y.ravel(), **options)
+                .n_iter_
+                < rounds
+            ):
                 break
         return model
     return model.fit(X, y.ravel(), **options)

@@ -86,13 +86,17 @@ def regression_figures(truth: Array, values: Array, weights: Array) -> dict[str,
 
 
 def notches(misses: Array, weights: Array) -> dict[str, float]:
-    return {f"within_{k}": float(np.average(np.abs(misses) <= k, weights=weights)) for k in range(4)}
+    return {
+        f"within_{k}": float(np.average(np.abs(misses) <= k, weights=weights)) for k in range(4)
+    }
 
 
 def roc(is_positive: Array, chances: Array, weights: Array) -> tuple[Array, Array]:
     """False and true positive rates at every cut, from (0, 0) to (1, 1)."""
     _, place = np.unique(-chances, return_inverse=True)
-    false, true = (np.bincount(place + 1, weights * side).cumsum() for side in (~is_positive, is_positive))
+    false, true = (
+        np.bincount(place + 1, weights * side).cumsum() for side in (~is_positive, is_positive)
+    )
     return false / (false[-1] or np.nan), true / (true[-1] or np.nan)
 
 

@@ -61,11 +61,16 @@ class Scorer(Metric):
             truth = classes[predictions.truth]
         else:
             one = slice(None) if values.shape[1] > 1 else 0
-            model, truth = ReplayRegressor(values[:, one], values, classes), predictions.truth[:, one]
+            model, truth = (
+                ReplayRegressor(values[:, one], values, classes),
+                predictions.truth[:, one],
+            )
         weights = predictions.weights
         weighted = {"sample_weight": weights} if weights.min() < weights.max() else {}
         with warnings.catch_warnings(action="ignore"):
-            return float(self.scorer(model, np.arange(len(truth))[:, None], truth, **weighted)), model
+            return float(
+                self.scorer(model, np.arange(len(truth))[:, None], truth, **weighted)
+            ), model
 
     def loss(self, predictions: Predictions) -> float:
         try:
@@ -78,7 +83,9 @@ class Scorer(Metric):
         return np.array([self.loss(predictions.take(rows.repeat(each[blocks]))) for each in counts])
 
 
-def scorer_metric(scoring: Any, classes: Sequence[Any], positive: int | None, trial: Predictions) -> Metric:
+def scorer_metric(
+    scoring: Any, classes: Sequence[Any], positive: int | None, trial: Predictions
+) -> Metric:
     """A scorer or its name as a metric, tried once on `trial` so that it fails before any training."""
     if isinstance(scoring, str):
         known = get_scorer_names()

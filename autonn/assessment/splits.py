@@ -75,9 +75,15 @@ class Design:
                 return self.chained(FOLDS, 0.5, rng) if nested else self.chained(1, 0.2, rng)
             return self.stratified(FOLDS, rng)[: None if nested else 1]
         roles = self.given(rng)
-        if len(roles) > MOST_OUTER and self.times is None and (roles == VALID).sum(axis=0).max() == 1:
+        if (
+            len(roles) > MOST_OUTER
+            and self.times is None
+            and (roles == VALID).sum(axis=0).max() == 1
+        ):
             parts = [roles[i::FOLDS] for i in range(FOLDS)]
-            roles = np.array([(p == TRAIN).all(0) + VALID * (p == VALID).any(0) for p in parts], np.int8)
+            roles = np.array(
+                [(p == TRAIN).all(0) + VALID * (p == VALID).any(0) for p in parts], np.int8
+            )
         return roles[-MOST_OUTER if nested else -1 :]
 
     def stratified(self, n_folds: int, rng: np.random.Generator) -> Array:
@@ -120,7 +126,9 @@ class Design:
             late = rng.permutation(late)[: len(late) // 3 + 1]
         fold[(fold == TRAIN) == np.isin(self.units, late)] = 0
         if not (fold == TRAIN).any():
-            raise AutoNNError("No earlier rows belong to other groups. Give time or group, not both.")
+            raise AutoNNError(
+                "No earlier rows belong to other groups. Give time or group, not both."
+            )
 
     def given(self, rng: np.random.Generator) -> Array:
         cv, n = self.cv, len(self.units)
@@ -133,7 +141,9 @@ class Design:
             truth = self.truth[:, 0] if self.truth.shape[1:] == (1,) else self.truth
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    cv = roles_of(cv.split(np.zeros((n, 1)), truth, self.units if self.grouped else None), n)
+                    cv = roles_of(
+                        cv.split(np.zeros((n, 1)), truth, self.units if self.grouped else None), n
+                    )
             except (ValueError, TypeError) as error:
                 raise AutoNNError(f"cv cannot split these rows: {error}") from None
         roles = cv[(cv == TRAIN).any(axis=1) & (cv == VALID).any(axis=1)]
@@ -146,9 +156,13 @@ class Design:
     def check(self, fold: Array) -> None:
         train, valid = fold == TRAIN, fold == VALID
         if self.grouped and np.isin(self.units[valid], self.units[train]).any():
-            raise AutoNNError("cv puts a group on both sides. Use a group splitter, or leave cv out.")
+            raise AutoNNError(
+                "cv puts a group on both sides. Use a group splitter, or leave cv out."
+            )
         if self.times is not None and self.times[train].max() > self.times[valid].min():
-            raise AutoNNError("cv trains on later rows than it validates. Use TimeSeriesSplit, or no cv.")
+            raise AutoNNError(
+                "cv trains on later rows than it validates. Use TimeSeriesSplit, or no cv."
+            )
 
     def blocks(self, most: int, rng: np.random.Generator) -> Array:
         """(n_rows,): at most `most` blocks that can be taken as independent of each other."""
@@ -161,7 +175,9 @@ class Design:
 
 def check_count(n_folds: int) -> None:
     if n_folds > MOST_FOLDS:
-        raise AutoNNError(f"cv gives over {MOST_FOLDS:,} folds, the limit. Use cv=10 on this many rows.")
+        raise AutoNNError(
+            f"cv gives over {MOST_FOLDS:,} folds, the limit. Use cv=10 on this many rows."
+        )
 
 
 def roles_of(pairs: Iterable[tuple[Any, Any]], n_rows: int) -> Array:

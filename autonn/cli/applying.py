@@ -32,7 +32,9 @@ def models(options: Namespace) -> list[Findings]:
         names = Names(name for findings in found for name in findings.targets)
         near = names.near(options.target)
         if not near:
-            raise AutoNNError(f"The run has no target {options.target!r}. {suggestion(options.target, names.names)}")
+            raise AutoNNError(
+                f"The run has no target {options.target!r}. {suggestion(options.target, names.names)}"
+            )
         found = [findings for findings in found if near[0] in findings.targets]
     return found if options.at is None else [findings.at(options.at) for findings in found]
 
@@ -40,9 +42,19 @@ def models(options: Namespace) -> list[Findings]:
 def check_out(options: Namespace) -> None:
     """No output may take the place of what it was made from."""
     run = Path(options.run).expanduser()
-    sources = [run, run / archive.FILE_NAME, run / "journal.jsonl", run / "predictions.csv", getattr(options, "file", None)]
-    if options.out and Path(options.out).expanduser().resolve() in [Path(s).expanduser().resolve() for s in sources if s]:
-        raise AutoNNError(f"--out {options.out} would overwrite this command's own input or run. Name another file.")
+    sources = [
+        run,
+        run / archive.FILE_NAME,
+        run / "journal.jsonl",
+        run / "predictions.csv",
+        getattr(options, "file", None),
+    ]
+    if options.out and Path(options.out).expanduser().resolve() in [
+        Path(s).expanduser().resolve() for s in sources if s
+    ]:
+        raise AutoNNError(
+            f"--out {options.out} would overwrite this command's own input or run. Name another file."
+        )
 
 
 def predict(options: Namespace) -> None:
@@ -50,7 +62,11 @@ def predict(options: Namespace) -> None:
     check_out(options)
     with output(options.out) as file:
         for i, table in enumerate(tables_of(options, found)):
-            parts = [table.frame[table.names.many(options.carry, "The carried column")].reset_index(drop=True)]
+            parts = [
+                table.frame[table.names.many(options.carry, "The carried column")].reset_index(
+                    drop=True
+                )
+            ]
             counted = Counter[str]()
             for findings in found:
                 own = Counter[str]()
@@ -60,7 +76,9 @@ def predict(options: Namespace) -> None:
                 parts.append(made.add_suffix(f"_{findings.name}") if len(found) > 1 else made)
             surprises += counted
             sheets.write(pd.concat(parts, axis=1), file, header=not i)
-    for notice in dict.fromkeys(notice for findings in found for notice in findings.notices(surprises)):
+    for notice in dict.fromkeys(
+        notice for findings in found for notice in findings.notices(surprises)
+    ):
         complain(f"Notice: {notice}")
 
 
@@ -102,8 +120,8 @@ def one_case(pairs: Sequence[str], found: Sequence[Findings], notation: Notation
 
 
 def score(options: Namespace) -> None:
-    from autonn.report import terminal
     from autonn.model.trees import as_stored
+    from autonn.report import terminal
     from autonn.runs.scoring import score_table
 
     found = models(options)
@@ -113,7 +131,11 @@ def score(options: Namespace) -> None:
         scored = as_stored(score_table(findings, table))
         for notice in scored.pop("notices"):
             complain(f"Notice: {notice}")
-        print(json.dumps({"target": findings.name} | scored) if options.json else terminal.scores(findings, scored))
+        print(
+            json.dumps({"target": findings.name} | scored)
+            if options.json
+            else terminal.scores(findings, scored)
+        )
 
 
 def report(options: Namespace) -> None:
@@ -131,7 +153,9 @@ def export(options: Namespace) -> None:
 
     found = models(options)
     if len(found) > 1:
-        raise AutoNNError(f"The run has the targets {listed(f.name for f in found)}. Pick one with --target.")
+        raise AutoNNError(
+            f"The run has the targets {listed(f.name for f in found)}. Pick one with --target."
+        )
     check_out(options)
     write(found[0], options.out, options.format)
     print(options.out)

@@ -30,7 +30,9 @@ def inspect(options: Namespace) -> None:
         except AutoNNError as error:
             columns[name], refusals[name] = typed(table, name, "category"), str(error)
     target_names = table.names.many(roles.target, "The target") or table.names.names[-1:]
-    targets = [from_column(table, name, roles.task) for name in target_names if name not in refusals]
+    targets = [
+        from_column(table, name, roles.task) for name in target_names if name not in refusals
+    ]
     uses = dict.fromkeys(columns, "dropped")
     for name in cast.offered_inputs(table, roles, set(target_names), []):
         reason = screening.unusable(columns[name], True)
@@ -41,7 +43,9 @@ def inspect(options: Namespace) -> None:
 
     rows = [(*profile(column), uses[name]) for name, column in columns.items()]
     lines = [f"{counted(len(table), 'row')}, {counted(len(columns), 'column')}", ""]
-    lines += aligned([("column", "type", "missing", "distinct", "range", "a search would make it"), *rows], "")
+    lines += aligned(
+        [("column", "type", "missing", "distinct", "range", "a search would make it"), *rows], ""
+    )
     sections = {"Refused": list(refusals.values())} if refusals else {}
     sections |= flags(inputs, targets, table.frame.index.to_numpy() + 1)
     for title, found in sections.items():
@@ -56,7 +60,13 @@ def profile(column: Column) -> tuple[str, str, str, str, str]:
     else:
         show = dates.written if column.kind == "date" else number
         span = f"{show(known.min())} to {show(known.max())}" if len(known) else ""
-    return column.name, column.kind, f"{len(column.values) - len(known):,}", f"{len(np.unique(known)):,}", span
+    return (
+        column.name,
+        column.kind,
+        f"{len(column.values) - len(known):,}",
+        f"{len(np.unique(known)):,}",
+        span,
+    )
 
 
 def use_of(column: Column) -> str:
@@ -65,10 +75,16 @@ def use_of(column: Column) -> str:
         return "input: scaled" + ", gaps filled and marked" * gaps
     slots = Category.fit(column, Preparation()).slots[:-1]
     pooled = len(slots) - len(set(slots))
-    return "input: one-hot" + f", {pooled + 1} rare levels pooled" * bool(pooled) + ", gaps as a level" * gaps
+    return (
+        "input: one-hot"
+        + f", {pooled + 1} rare levels pooled" * bool(pooled)
+        + ", gaps as a level" * gaps
+    )
 
 
-def flags(inputs: Sequence[Column], targets: Sequence[Target], row_numbers: np.ndarray) -> dict[str, list[str]]:
+def flags(
+    inputs: Sequence[Column], targets: Sequence[Target], row_numbers: np.ndarray
+) -> dict[str, list[str]]:
     def rows(places: np.ndarray) -> str:
         return f"data row{'s' * (len(places) > 1)} {names([str(n) for n in row_numbers[places[:5]]])}{', ...' * (len(places) > 5)}"
 
@@ -85,13 +101,24 @@ def flags(inputs: Sequence[Column], targets: Sequence[Target], row_numbers: np.n
     ]
     outliers, n_looked = oddities.outliers(inputs, len(row_numbers))
     return {
-        "Duplicates": [f"{counted(len(copies), 'row')} repeat an earlier one exactly ({rows(copies)})"] * bool(len(copies))
-        + [f"{counted(len(conflicts), 'row')} repeat earlier inputs with another target ({rows(conflicts)})"] * bool(len(conflicts)),
+        "Duplicates": [
+            f"{counted(len(copies), 'row')} repeat an earlier one exactly ({rows(copies)})"
+        ]
+        * bool(len(copies))
+        + [
+            f"{counted(len(conflicts), 'row')} repeat earlier inputs with another target ({rows(conflicts)})"
+        ]
+        * bool(len(conflicts)),
         "Unlikely values": unlikely,
-        "Outliers (local outlier factor)": [f"{len(outliers):,} of {n_looked:,} rows looked at, worst first: {rows(outliers)}"] * bool(len(outliers)),
+        "Outliers (local outlier factor)": [
+            f"{len(outliers):,} of {n_looked:,} rows looked at, worst first: {rows(outliers)}"
+        ]
+        * bool(len(outliers)),
         "Possible leaks": [
             f"{name} alone predicts {target.name} almost perfectly"
             for target in targets
-            for name in screening.leaks([c.take(target.known) for c in inputs], target.take(target.known))
+            for name in screening.leaks(
+                [c.take(target.known) for c in inputs], target.take(target.known)
+            )
         ],
     }

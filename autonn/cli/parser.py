@@ -16,7 +16,9 @@ class Parser(argparse.ArgumentParser):
         raise AutoNNError(f"{message}. See `{self.prog} --help`.")
 
 
-def add_fields(command: argparse.ArgumentParser, kind: Any, title: str, only: Collection[str] = ()) -> None:
+def add_fields(
+    command: argparse.ArgumentParser, kind: Any, title: str, only: Collection[str] = ()
+) -> None:
     """A flag that is not given leaves no attribute, so the class's own default holds."""
     group = command.add_argument_group(title)
     for field in fields(kind):
@@ -34,7 +36,9 @@ def given(options: argparse.Namespace, kind: Any) -> dict[str, Any]:
 
 
 def parser() -> Parser:
-    root = Parser(prog="autonn", description="Find the best inputs and network topology for a table.")
+    root = Parser(
+        prog="autonn", description="Find the best inputs and network topology for a table."
+    )
     root.add_argument("--version", action="version", version=f"autonn {__version__}")
     commands = root.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
@@ -49,7 +53,9 @@ def parser() -> Parser:
         return made
 
     running = ("json", "quiet", "dask")
-    demo = command("demo", "searching", "search a small table that needs no download", "folder", *running)
+    demo = command(
+        "demo", "searching", "search a small table that needs no download", "folder", *running
+    )
     add_fields(demo, Settings, "the search", ("n_jobs", "random_state"))
     for name, summary in (
         ("search", "search a table for its best inputs and network"),
@@ -58,23 +64,41 @@ def parser() -> Parser:
         made = command(name, "searching", summary, "file", "folder", *running)
         add_fields(made, Roles, "the columns")
         add_fields(made, Settings, "the search")
-    resume = command("resume", "searching", "continue a run, or extend a finished one", "run", *running)
+    resume = command(
+        "resume", "searching", "continue a run, or extend a finished one", "run", *running
+    )
     add_fields(resume, Settings, "the search", ("generations", "time_limit", "n_jobs"))
     status = command("status", "watching", "show where runs stand, side by side", "json")
     status.add_argument("runs", nargs="+", metavar="DIR")
 
-    predict = command("predict", "applying", "predict the rows of a file, or one case", "run", "at", "which")
+    predict = command(
+        "predict", "applying", "predict the rows of a file, or one case", "run", "at", "which"
+    )
     predict.add_argument("file", nargs="?", metavar="FILE", help=COMMON["file"][1]["help"])
-    predict.add_argument("--set", action="append", metavar="NAME=VALUE", help="an input of one case, in place of FILE")
-    predict.add_argument("--carry", action="append", metavar="COLUMNS", help="columns to copy to the output, such as an id")
+    predict.add_argument(
+        "--set",
+        action="append",
+        metavar="NAME=VALUE",
+        help="an input of one case, in place of FILE",
+    )
+    predict.add_argument(
+        "--carry",
+        action="append",
+        metavar="COLUMNS",
+        help="columns to copy to the output, such as an id",
+    )
     predict.add_argument("--out", metavar="CSV", help="where to write; stdout by default")
-    command("score", "applying", "score a model on other rows", "run", "file", "at", "which", "json")
+    command(
+        "score", "applying", "score a model on other rows", "run", "file", "at", "which", "json"
+    )
     report = command("report", "applying", "write a model's report again", "run")
     report.add_argument("--out", metavar="HTML", help="where to write; beside the model by default")
     export = command("export", "applying", "write a model as ONNX or C", "run", "at", "which")
     export.add_argument("--format", choices=("onnx", "c"), help="by default, the ending of --out")
     export.add_argument("--out", required=True, metavar="PATH")
-    inspect = command("inspect", "inspecting", "describe a table, and flag what looks wrong", "file")
+    inspect = command(
+        "inspect", "inspecting", "describe a table, and flag what looks wrong", "file"
+    )
     add_fields(inspect, Roles, "the columns", ("target", "task", "inputs", "drop"))
     add_fields(inspect, Settings, "the search", ("categorical",))
     return root
@@ -83,10 +107,16 @@ def parser() -> Parser:
 COMMON: dict[str, tuple[str, dict[str, Any]]] = {
     "file": ("file", {"metavar": "FILE", "help": "CSV or TSV (gzipped or not), xlsx or Parquet"}),
     "run": ("run", {"metavar": "DIR", "help": "a run folder, or a model file"}),
-    "folder": ("--out", {"dest": "run_dir", "metavar": "DIR", "help": "a folder for the journal, model and report"}),
+    "folder": (
+        "--out",
+        {"dest": "run_dir", "metavar": "DIR", "help": "a folder for the journal, model and report"},
+    ),
     "json": ("--json", {"action": "store_true", "help": "print a line of JSON for each target"}),
     "quiet": ("--quiet", {"action": "store_true", "help": "show no progress"}),
     "dask": ("--dask", {"metavar": "ADDRESS", "help": "run the tasks on this Dask scheduler"}),
-    "at": ("--at", {"type": int, "metavar": "N", "help": "use the best model with at most N inputs"}),
+    "at": (
+        "--at",
+        {"type": int, "metavar": "N", "help": "use the best model with at most N inputs"},
+    ),
     "which": ("--target", {"metavar": "COLUMN", "help": "which target, where the run has several"}),
 }

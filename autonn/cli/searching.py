@@ -42,7 +42,9 @@ def demo(options: Namespace) -> None:
     """The diabetes table of Efron, Hastie, Johnstone and Tibshirani (2004)."""
     from sklearn.datasets import load_diabetes
 
-    frame = load_diabetes(as_frame=True, scaled=False).frame.rename(columns={"target": "progression"})
+    frame = load_diabetes(as_frame=True, scaled=False).frame.rename(
+        columns={"target": "progression"}
+    )
     options.effort = "quick"
     show(options, carried_out(options, replace(requested(options), source=frame)))
 
@@ -53,7 +55,9 @@ def compare(options: Namespace) -> None:
         raise AutoNNError("Models are compared on the assessment's splits, so it cannot be none.")
     for findings in carried_out(options, request):
         rivals = {"comparisons": findings.facts["comparisons"]}
-        print(json.dumps(findings.summary() | rivals) if options.json else terminal.league(findings))
+        print(
+            json.dumps(findings.summary() | rivals) if options.json else terminal.league(findings)
+        )
 
 
 def resume(options: Namespace) -> None:
@@ -64,7 +68,9 @@ def resume(options: Namespace) -> None:
     if "generations" in changes:
         reached = max((each["generation"] for each in status.progress.values()), default=0)
         if changes["generations"] < reached:
-            raise AutoNNError(f"The run has reached generation {reached}. --generations is the new total.")
+            raise AutoNNError(
+                f"The run has reached generation {reached}. --generations is the new total."
+            )
         if any(result["stopped_by"] == "patience" for result in status.results):
             changes["patience"] = changes["generations"]
     request = replace(request, settings=replace(request.settings, **changes))
@@ -106,4 +112,8 @@ def show(options: Namespace, found: list[Findings]) -> None:
     sys.stdout.flush()
     if not options.quiet:
         folder = options.run_dir
-        complain(f"The report is {Path(folder, 'report.html')}" if folder else "Nothing was saved; --out DIR keeps the model and a report.")
+        complain(
+            f"The report is {Path(folder, 'report.html')}"
+            if folder
+            else "Nothing was saved; --out DIR keeps the model and a report."
+        )

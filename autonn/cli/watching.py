@@ -28,14 +28,20 @@ def status(options: Namespace) -> None:
         first, *others = (each["selected_inputs"] for _, each in shown)
         common = [name for name in first if all(name in other for other in others)]
         lines += ["", f"Inputs in common: {', '.join(common) or 'none'}"]
-    lines += [f"Continue with: autonn resume {run.folder}" for run in runs if run.state == "stopped"]
+    lines += [
+        f"Continue with: autonn resume {run.folder}" for run in runs if run.state == "stopped"
+    ]
     print(printable("\n".join(lines)))
 
 
 def described(summary: dict[str, Any]) -> dict[str, str]:
     generation = f", generation {summary['generation']}" if summary.get("generation") else ""
     stopped = f" ({summary['stopped_by']})" if summary["stopped_by"] else ""
-    score = f"none; search loss so far {wording.number(summary.get('search_loss'))}" if "search_loss" in summary else "none"
+    score = (
+        f"none; search loss so far {wording.number(summary.get('search_loss'))}"
+        if "search_loss" in summary
+        else "none"
+    )
     return {
         "run": summary["run"],
         "target": str(summary["target"]),
@@ -53,4 +59,12 @@ def settings_of(run: Status) -> dict[str, str]:
     stated = header["settings"] | header["roles"]
     stated |= {"seed": stated["random_state"], "jobs": stated["n_jobs"]}
     space = {f"space.{name}": str(value) for name, value in header["space"].items()}
-    return {"file": str(header["source"])} | space | {f"--{name.replace('_', '-')}": str(value) for name, value in stated.items() if name not in ("target", "verbose", "random_state", "n_jobs")}
+    return (
+        {"file": str(header["source"])}
+        | space
+        | {
+            f"--{name.replace('_', '-')}": str(value)
+            for name, value in stated.items()
+            if name not in ("target", "verbose", "random_state", "n_jobs")
+        }
+    )

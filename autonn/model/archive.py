@@ -21,7 +21,10 @@ FILE_NAME = "model.autonn"
 
 def save(findings: Sequence[Findings], path: str | os.PathLike[str]) -> None:
     text, arrays = pack([each.to_tree() for each in findings])
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with (
+        replacing(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         archive.writestr("format.json", json.dumps({"format": FORMAT, "autonn": __version__}))
         archive.writestr("findings.json", text)
         for name, array in arrays.items():
@@ -34,7 +37,9 @@ def load(source: str | os.PathLike[str]) -> list[Findings]:
     path = Path(source).expanduser()
     if path.is_dir():
         if not (path / FILE_NAME).exists() and (path / "journal.jsonl").exists():
-            raise AutoNNError(f"The run in {str(path)!r} has no model yet. Finish it with `autonn resume`.")
+            raise AutoNNError(
+                f"The run in {str(path)!r} has no model yet. Finish it with `autonn resume`."
+            )
         path /= FILE_NAME
     if not path.is_file():
         raise AutoNNError(f"There is no model at {str(path)!r}. Give a model file or a run folder.")
@@ -44,7 +49,16 @@ def load(source: str | os.PathLike[str]) -> list[Findings]:
             return [Findings.from_tree(tree) for tree in unpack(archive["findings.json"], archive)]
     except AutoNNError:
         raise
-    except (OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        LookupError,
+        TypeError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise AutoNNError(
             f"{str(path)!r} is damaged, or is no autonn model ({error}). "
             "Copy it again, or rebuild it from its run with `autonn resume`."

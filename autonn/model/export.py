@@ -13,7 +13,9 @@ def export(findings: Findings, path: str | os.PathLike[str], kind: str | None = 
     if kind not in ("onnx", "c"):
         raise AutoNNError(f"Cannot tell the format of {str(path)!r}. End its name in .onnx or .c.")
     if (family := findings.model.committee.architecture.family) != "mlp":
-        raise AutoNNError(f"The family {family!r} cannot be exported. Search with families = [\"mlp\"].")
+        raise AutoNNError(
+            f'The family {family!r} cannot be exported. Search with families = ["mlp"].'
+        )
     if kind == "c":
         from autonn.model.to_c import source
 
@@ -22,7 +24,9 @@ def export(findings: Findings, path: str | os.PathLike[str], kind: str | None = 
         try:
             from autonn.model.to_onnx import graph
         except ImportError:
-            raise AutoNNError("Exporting to ONNX needs onnx. Install autonn with its extra: '.[onnx]'.") from None
+            raise AutoNNError(
+                "Exporting to ONNX needs onnx. Install autonn with its extra: '.[onnx]'."
+            ) from None
         content = graph(findings).SerializeToString()
     with replacing(path) as draft:
         draft.write_bytes(content)

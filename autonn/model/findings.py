@@ -88,8 +88,12 @@ class Findings:
                 )
             return [names.names[i] for i in self.positions]
         found = [self.spellings(table, name) for name in self.model.inputs]
-        if missing := [name for name, near in zip(self.model.inputs, found, strict=True) if not near]:
-            raise AutoNNError(f"The model needs columns that the table lacks: {listed(missing, 20)}.")
+        if missing := [
+            name for name, near in zip(self.model.inputs, found, strict=True) if not near
+        ]:
+            raise AutoNNError(
+                f"The model needs columns that the table lacks: {listed(missing, 20)}."
+            )
         for name, near in zip(self.model.inputs, found, strict=True):
             if len(near) > 1:
                 raise AutoNNError(f"The input {name!r} could be any of {listed(near)}. Rename one.")

@@ -61,7 +61,9 @@ class Committee:
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> "Committee":
         genes = tree["architecture"] | {"hidden": tuple(tree["architecture"]["hidden"])}
-        return cls(**tree | {"architecture": Architecture(**genes), "basis": Basis(**tree["basis"])})
+        return cls(
+            **tree | {"architecture": Architecture(**genes), "basis": Basis(**tree["basis"])}
+        )
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,10 @@ class Predictor:
             return self.committee.predict(self.encoder.encode(columns, n_rows))
         blocks = [slice(i, min(i + BLOCK_ROWS, n_rows)) for i in range(0, n_rows, BLOCK_ROWS)]
         return np.concatenate(
-            [self.predict([c.take(rows) for c in columns], rows.stop - rows.start) for rows in blocks]
+            [
+                self.predict([c.take(rows) for c in columns], rows.stop - rows.start)
+                for rows in blocks
+            ]
         )
 
     def to_tree(self) -> dict[str, Any]:
@@ -93,7 +98,10 @@ class Predictor:
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> "Predictor":
-        encoder, committee = Encoder.from_json(tree["encoder"]), Committee.from_tree(tree["committee"])
+        encoder, committee = (
+            Encoder.from_json(tree["encoder"]),
+            Committee.from_tree(tree["committee"]),
+        )
         return cls(**tree | {"encoder": encoder, "committee": committee})
 
 

@@ -23,19 +23,33 @@ ACTIVATIONS = {
 def literal(text: object) -> str:
     """Octal for all but plain letters; `?` is escaped too, since it could start a trigraph."""
     data = str(text).encode("utf-8", "replace")
-    return '"' + "".join(chr(b) if 32 <= b < 127 and chr(b) not in '"\\?' else f"\\{b:03o}" for b in data) + '"'
+    return (
+        '"'
+        + "".join(chr(b) if 32 <= b < 127 and chr(b) not in '"\\?' else f"\\{b:03o}" for b in data)
+        + '"'
+    )
 
 
 def braces(values: object) -> str:
     """An array's initialiser. C has no empty arrays, so an empty one holds a zero."""
     flat = np.ravel(values)  # type: ignore[call-overload]
     words = [f"{value:.9g}" if flat.dtype == np.float32 else repr(value) for value in flat.tolist()]
-    return "{" + "\n    ".join(textwrap.wrap(", ".join(words or ["0"]), 96, break_on_hyphens=False)) + "}"
+    return (
+        "{"
+        + "\n    ".join(textwrap.wrap(", ".join(words or ["0"]), 96, break_on_hyphens=False))
+        + "}"
+    )
 
 
 def source(findings: Findings) -> str:
     loader = PackageLoader("autonn.model", ".")
-    environment = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
+    environment = Environment(
+        loader=loader,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
     environment.filters |= {"literal": literal, "braces": braces}
     committee = findings.model.committee
     return environment.get_template("model.c.jinja").render(

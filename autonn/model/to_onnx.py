@@ -15,7 +15,12 @@ from autonn.networks.stack import Array
 from autonn.tables.basis import CLIP, Basis
 from autonn.tables.encoder import LARGEST, Category, Number
 
-DOUBLE, FLOAT, INT64, STRING = TensorProto.DOUBLE, TensorProto.FLOAT, TensorProto.INT64, TensorProto.STRING
+DOUBLE, FLOAT, INT64, STRING = (
+    TensorProto.DOUBLE,
+    TensorProto.FLOAT,
+    TensorProto.INT64,
+    TensorProto.STRING,
+)
 
 
 class Builder:
@@ -39,7 +44,9 @@ class Builder:
         self.constants.append(numpy_helper.from_array(array, self.name(f"c{len(self.constants)}")))
         return self.constants[-1].name
 
-    def __call__(self, operator: str, *arguments: Any, out: str | None = None, **attributes: Any) -> str:
+    def __call__(
+        self, operator: str, *arguments: Any, out: str | None = None, **attributes: Any
+    ) -> str:
         inputs = [each if isinstance(each, str) else self.constant(each) for each in arguments]
         name = self.name(out or f"t{len(self.nodes)}")
         self.nodes.append(helper.make_node(operator, inputs, [name], **attributes))
@@ -70,7 +77,9 @@ def number(op: Builder, known: Number) -> str:
     if known.cuts:
         x = op("ReduceSum", op("Cast", op("Greater", x, known.cuts), to=DOUBLE), [1])
     x = op.single(op.clip(op("Div", op("Sub", x, known.centre), known.scale), -LARGEST, LARGEST))
-    return op("Concat", x, op("Cast", op("Not", filled), to=DOUBLE), axis=1) if known.indicator else x
+    return (
+        op("Concat", x, op("Cast", op("Not", filled), to=DOUBLE), axis=1) if known.indicator else x
+    )
 
 
 def category(op: Builder, known: Category) -> str:
@@ -86,7 +95,9 @@ def features(op: Builder, basis: Basis, Z: str) -> str:
         centred = op("Sub", op.clip(op("Gather", Z, basis.mixed, axis=1), -CLIP, CLIP), basis.mean)
         order = np.arange(len(basis.softness))
         order[basis.mixed] = len(order) + np.arange(len(basis.mixed))
-        Z = op("Gather", op("Concat", Z, op("MatMul", centred, basis.mixing), axis=1), order, axis=1)
+        Z = op(
+            "Gather", op("Concat", Z, op("MatMul", centred, basis.mixing), axis=1), order, axis=1
+        )
     values = op("Div", Z, op("Sqrt", op("Add", op("Mul", op("Mul", Z, Z), basis.softness), 1.0)))
     if len(basis.binned):
         bins = op.clip(op("Gather", values, basis.binned, axis=1), basis.low, basis.high)
@@ -98,7 +109,9 @@ def outputs(op: Builder, committee: Committee, X: str) -> str:
     """(n_rows, n_outputs) values, or (n_rows, n_classes) probabilities."""
 
     def affine(x: str, layer: Array) -> str:
-        return op("Add", op("MatMul", x, layer[:, :, :-1].transpose(0, 2, 1)), layer[:, None, :, -1])
+        return op(
+            "Add", op("MatMul", x, layer[:, :, :-1].transpose(0, 2, 1)), layer[:, None, :, -1]
+        )
 
     weights, shape = committee.weights, committee.architecture
     scores = affine(X, weights["w0" if shape.hidden else "skip"])
@@ -116,29 +129,48 @@ def outputs(op: Builder, committee: Committee, X: str) -> str:
 def graph(findings: Findings) -> ModelProto:
     model, known = findings.model, findings.model.encoder.inputs
     if not known:
-        raise AutoNNError("The model is a constant and has no inputs, so there is no graph to export.")
+        raise AutoNNError(
+            "The model is a constant and has no inputs, so there is no graph to export."
+        )
     op = Builder(list(model.inputs))
-    encoded = [category(op, each) if isinstance(each, Category) else number(op, each) for each in known]
-    values = outputs(op, model.committee, features(op, model.committee.basis, op("Concat", *encoded, axis=1)))
+    encoded = [
+        category(op, each) if isinstance(each, Category) else number(op, each) for each in known
+    ]
+    values = outputs(
+        op, model.committee, features(op, model.committee.basis, op("Concat", *encoded, axis=1))
+    )
     info = helper.make_tensor_value_info
     if findings.classes:
         labels = findings.class_array
-        labels = np.array([str(label) for label in labels], object) if labels.dtype == object else labels
+        labels = (
+            np.array([str(label) for label in labels], object) if labels.dtype == object else labels
+        )
         best = op("ArgMax", op("Mul", values, model.committee.factors), axis=1, keepdims=0)
         results = [
-            info(op("Gather", labels, best, out="prediction"), op.constants[-1].data_type, ["rows"]),
+            info(
+                op("Gather", labels, best, out="prediction"), op.constants[-1].data_type, ["rows"]
+            ),
             info(op("Identity", values, out="probabilities"), DOUBLE, ["rows", len(labels)]),
         ]
     else:
         shape = [-1] if len(findings.targets) == 1 else [-1, len(findings.targets)]
-        results = [info(op("Reshape", values, shape, out="prediction"), DOUBLE, ["rows", *shape[1:]])]
-    inputs = [info(each.name, STRING if isinstance(each, Category) else DOUBLE, ["rows"]) for each in known]
+        results = [
+            info(op("Reshape", values, shape, out="prediction"), DOUBLE, ["rows", *shape[1:]])
+        ]
+    inputs = [
+        info(each.name, STRING if isinstance(each, Category) else DOUBLE, ["rows"])
+        for each in known
+    ]
     made = helper.make_model(
         helper.make_graph(op.nodes, "autonn", inputs, results, op.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 2)],
         ir_version=8, producer_name="autonn", producer_version=__version__,
     )  # fmt: skip
-    described = {"targets": findings.targets, "classes": findings.classes, "topology": model.topology}
+    described = {
+        "targets": findings.targets,
+        "classes": findings.classes,
+        "topology": model.topology,
+    }
     helper.set_model_props(made, {key: json.dumps(value) for key, value in described.items()})
     checker.check_model(made)
     return made

@@ -30,7 +30,10 @@ class Grnn(Family):
     def scores(self, weights: Weights, architecture: Architecture, X: Array) -> Array:
         used = weights["mass"].any(axis=0)
         units, targets = weights["units"][0, used], with_ones(weights["targets"][0, used])
-        log_mass, precision = np.log(weights["mass"][:, used].clip(0)).clip(-1e30), weights["precision"]
+        log_mass, precision = (
+            np.log(weights["mass"][:, used].clip(0)).clip(-1e30),
+            weights["precision"],
+        )
         means = np.empty((len(precision), len(X), targets.shape[1] - 1), X.dtype)
         n_rows = max(1, min(len(X), BLOCK // len(units)))
         n_members = max(1, BLOCK // (n_rows * len(units)))
@@ -39,7 +42,9 @@ class Grnn(Family):
             # features that these members read.
             read = precision[part].any(axis=0)
             own, x, u = precision[part][:, None, read], X[:, read], units[:, read]
-            left = with_ones(np.concatenate([x * own, -(own @ np.square(x).T).transpose(0, 2, 1) / 2], axis=2))
+            left = with_ones(
+                np.concatenate([x * own, -(own @ np.square(x).T).transpose(0, 2, 1) / 2], axis=2)
+            )
             right = np.ones((len(own), u.shape[1] + 2, len(u)), X.dtype)
             right[:, :-2], right[:, -1] = u.T, log_mass[part] - (own @ np.square(u).T)[:, 0] / 2
             for rows in (slice(i, i + n_rows) for i in range(0, len(X), n_rows)):
@@ -52,7 +57,9 @@ class Grnn(Family):
     def units(self, shape: Architecture, n_rows: int) -> tuple[int, ...]:
         return (len(range(0, n_rows, -(-n_rows // MOST_UNITS))),)
 
-    def work(self, shape: Architecture, n_features: int, n_outputs: int, n_rows: int, n_seen: int) -> float:
+    def work(
+        self, shape: Architecture, n_features: int, n_outputs: int, n_rows: int, n_seen: int
+    ) -> float:
         return n_rows / 5 * self.units(shape, n_rows)[0] * (2 + n_features / 40)
 
 

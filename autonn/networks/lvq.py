@@ -25,9 +25,13 @@ class Lvq(Family):
         Y = one_hot(stack.Y)
         book = Codebook(stack, Y.argmax(axis=1), Y.shape[1])
         rates = stack.each(lambda m: np.minimum(m.rows / (m.rows[m.rows > 0].mean()), 5)).T.copy()
-        order = np.resize(np.random.default_rng(stack.seed).permutation(len(Y)), ROWS_PER_STEP * stack.steps)
+        order = np.resize(
+            np.random.default_rng(stack.seed).permutation(len(Y)), ROWS_PER_STEP * stack.steps
+        )
         phases = np.split(order, [int(FIRST_PHASE * len(order))])
-        for learn, rate, rows in zip((book.first_rule, book.second_rule), RATES, phases, strict=True):
+        for learn, rate, rows in zip(
+            (book.first_rule, book.second_rule), RATES, phases, strict=True
+        ):
             for i, row in enumerate(rows):
                 if i % 256 == 0:
                     stack.pace(0)
@@ -37,7 +41,10 @@ class Lvq(Family):
         # Distances are no probabilities until they have a scale, which the training rows give.
         some = slice(None, None, len(Y) // 300 + 1)
         logits = nearness(weights, stack.X[some]).transpose(1, 0, 2)
-        losses = [(Softmax().of(scale * logits, Y[some].T[:, None]) * rates[some].T).sum(axis=1) for scale in SCALES.astype(Y.dtype)]
+        losses = [
+            (Softmax().of(scale * logits, Y[some].T[:, None]) * rates[some].T).sum(axis=1)
+            for scale in SCALES.astype(Y.dtype)
+        ]
         return weights | {"scale": SCALES[np.argmin(losses, axis=0)].astype(Y.dtype)}
 
     def scores(self, weights: Weights, architecture: Architecture, X: Array) -> Array:
@@ -46,7 +53,9 @@ class Lvq(Family):
     def parameters(self, shape: Architecture, n_features: int, n_outputs: int, n_rows: int) -> int:
         return max(2, n_outputs, shape.hidden[0]) * n_features
 
-    def work(self, shape: Architecture, n_features: int, n_outputs: int, n_rows: int, n_seen: int) -> float:
+    def work(
+        self, shape: Architecture, n_features: int, n_outputs: int, n_rows: int, n_seen: int
+    ) -> float:
         return n_seen / 32 * (200 + self.parameters(shape, n_features, n_outputs, n_rows))
 
 
@@ -54,7 +63,9 @@ def nearness(weights: Weights, X: Array) -> Array:
     """(n_members, n_classes, n_rows): minus half the squared distance to each class's nearest
     prototype, but for a term that all classes share."""
     prototypes, n_classes = weights["prototypes"], weights["classes"].shape[1]
-    each = prototypes @ X.T - (np.square(prototypes).sum(axis=2) / 2 + weights["absent"])[:, :, None]
+    each = (
+        prototypes @ X.T - (np.square(prototypes).sum(axis=2) / 2 + weights["absent"])[:, :, None]
+    )
     best = np.stack([each[:, k::n_classes].max(axis=1) for k in range(n_classes)], axis=1)
     return np.maximum(best - best.max(axis=1, keepdims=True), -1e3)
 
@@ -91,7 +102,9 @@ class Codebook:
         moved = self.prototypes[self.members, units]
         moved += rates[:, None] * (x * self.masks - moved)
         self.prototypes[self.members, units] = moved
-        self.lengths[self.members, units] = np.einsum("mf,mf->m", moved, moved) + self.absent[self.members, units]
+        self.lengths[self.members, units] = (
+            np.einsum("mf,mf->m", moved, moved) + self.absent[self.members, units]
+        )
 
     def first_rule(self, x: Array, label: int, rates: Array) -> None:
         """The class's own winner always learns, and its frequent winners are handicapped."""
@@ -111,6 +124,8 @@ class Codebook:
         distances[self.members, nearest] = np.inf
         second = distances.argmin(axis=1)
         between = least > distances[self.members, second] * ((1 - WINDOW) / (1 + WINDOW))
-        rates = rates * (between & (nearest % self.n_classes != label) & (second % self.n_classes == label))
+        rates = rates * (
+            between & (nearest % self.n_classes != label) & (second % self.n_classes == label)
+        )
         self.move(nearest, x, -rates)
         self.move(second, x, rates)

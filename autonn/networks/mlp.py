@@ -34,7 +34,9 @@ class Mlp(Family):
         return links + shape.skip * n_features * n_outputs
 
     def normal(self, shape: Architecture) -> Architecture:
-        return super().normal(shape if shape.hidden else replace(shape, activation="relu", skip=False))
+        return super().normal(
+            shape if shape.hidden else replace(shape, activation="relu", skip=False)
+        )
 
     def checkpoint(self, weights: Weights, index: int, member: Member) -> Weights:
         """Hidden units are sorted by relevance, the product of the lengths of their incoming and
@@ -55,16 +57,19 @@ class Mlp(Family):
             blocks[f"w{len(hidden)}"] = weights[f"w{len(hidden)}"][index][:, columns]
         return blocks
 
-
     def relevance(self, weights: Weights, stack: Stack, n_inputs: int) -> Array:
         """How much each input moves the first layer's summed inputs."""
-        first = np.concatenate([weights[name] for name in ("w0", "skip") if name in weights], axis=1)
+        first = np.concatenate(
+            [weights[name] for name in ("w0", "skip") if name in weights], axis=1
+        )
         first = np.nan_to_num(first[:, :, :-1])
         X, owners = stack.X[:: len(stack.X) // 1000 + 1], stack.input_of
         X = X - X.mean(axis=0)
         spread = np.zeros((len(first), n_inputs))
         alone = np.bincount(owners, minlength=n_inputs)[owners] == 1
-        spread[:, owners[alone]] = np.square(first[:, :, alone]).sum(axis=1) * X[:, alone].var(axis=0)
+        spread[:, owners[alone]] = np.square(first[:, :, alone]).sum(axis=1) * X[:, alone].var(
+            axis=0
+        )
         for owner in np.unique(owners[~alone]):
             links, features = first[:, :, owners == owner], X[:, owners == owner]
             spread[:, owner] = (links @ (features.T @ features / len(X)) * links).sum(axis=(1, 2))
@@ -107,7 +112,9 @@ def drawn(stack: Stack, member: Member, n_outputs: int) -> Weights:
     widths = (np.count_nonzero(member.features), *hidden, n_outputs)
     blocks: Weights = {}
     owners = stack.input_of[member.features]
-    place = np.arange(len(owners)) - np.maximum.accumulate(np.arange(len(owners)) * (np.diff(owners, prepend=-1) != 0))
+    place = np.arange(len(owners)) - np.maximum.accumulate(
+        np.arange(len(owners)) * (np.diff(owners, prepend=-1) != 0)
+    )
     for i, (n_in, n_out) in enumerate(pairwise(widths) if hidden else ()):
         live = np.ones(n_in) if i or stack.detail is None else ~stack.detail[member.features]
         gain = 0.3 if i == len(hidden) else 1.0

@@ -51,8 +51,15 @@ class Modular(Family):
 
     def train(self, stack: Stack) -> Weights:
         n_outputs = stack.Y.shape[1]
-        whole = [replace(m, architecture=replace(m.architecture, hidden=(sum(widths(m.architecture)),))) for m in stack.members]
-        layers, trainable = mlp.initial(replace(stack, members=whole), mlp.activations(stack.architecture), EXPERTS * (n_outputs + 1))
+        whole = [
+            replace(m, architecture=replace(m.architecture, hidden=(sum(widths(m.architecture)),)))
+            for m in stack.members
+        ]
+        layers, trainable = mlp.initial(
+            replace(stack, members=whole),
+            mlp.activations(stack.architecture),
+            EXPERTS * (n_outputs + 1),
+        )
         module_of_output = np.repeat(np.arange(EXPERTS + 1), [n_outputs] * EXPERTS + [EXPERTS])
         for member, owned in zip(stack.members, layers.views(trainable)["w1"], strict=True):
             module_of_unit = np.repeat(np.arange(EXPERTS + 1), widths(member.architecture))
@@ -61,7 +68,9 @@ class Modular(Family):
         return descend(layers, trainable, stack, Mixture())
 
     def scores(self, weights: Weights, architecture: Architecture, X: Array) -> Array:
-        experts, gate = parts(scores_of(weights, mlp.activations(architecture), X).transpose(1, 0, 2))
+        experts, gate = parts(
+            scores_of(weights, mlp.activations(architecture), X).transpose(1, 0, 2)
+        )
         return (experts * softmax(gate)[:, None]).sum(axis=0).transpose(1, 0, 2)
 
     def parameters(self, shape: Architecture, n_features: int, n_outputs: int, n_rows: int) -> int:

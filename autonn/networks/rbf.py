@@ -82,7 +82,12 @@ def radial_layer(stack: Stack) -> Array:
     apart = lengths[:, :, None] + lengths[:, None] - 2 * centres @ centres.transpose(0, 2, 1)
     apart = np.sort(np.where(absent[:, None] | (apart < 1e-4), np.inf, apart), axis=2)[:, :, :2]
     variances = np.where(np.isfinite(apart), apart, 1).mean(axis=2, keepdims=True)
-    layer = np.concatenate([centres, np.broadcast_to(-masks / 2, centres.shape), -lengths[:, :, None] / 2], axis=2) / variances
+    layer = (
+        np.concatenate(
+            [centres, np.broadcast_to(-masks / 2, centres.shape), -lengths[:, :, None] / 2], axis=2
+        )
+        / variances
+    )
     layer[absent] = 0
     layer[absent, -1] = -100
     return layer
@@ -99,7 +104,9 @@ def k_means(centres: Array, absent: Array, masks: Array, rows: Array, X: Array) 
         np.copyto(nearness, nearness == nearness.max(axis=0))
         nearness *= rows
         sums = (nearness.reshape(-1, len(X)) @ X).reshape(n_units, n_members, -1)
-        np.divide(sums[:, :, :-1] * masks[:, 0], sums[:, :, -1:], out=by_unit, where=sums[:, :, -1:] > 0)
+        np.divide(
+            sums[:, :, :-1] * masks[:, 0], sums[:, :, -1:], out=by_unit, where=sums[:, :, -1:] > 0
+        )
 
 
 def ridge(radial: Array, X: Array, stack: Stack) -> Array:
@@ -115,5 +122,7 @@ def ridge(radial: Array, X: Array, stack: Stack) -> Array:
         columns *= roots[part, None]
         grams.append(columns[:, : n_units + 1] @ columns.transpose(0, 2, 1))
     gram = np.concatenate(grams, dtype=np.float64)
-    solved = np.linalg.solve(gram[:, :, : n_units + 1] + RIDGE * np.eye(n_units + 1), gram[:, :, n_units + 1 :])
+    solved = np.linalg.solve(
+        gram[:, :, : n_units + 1] + RIDGE * np.eye(n_units + 1), gram[:, :, n_units + 1 :]
+    )
     return solved.transpose(0, 2, 1).astype(X.dtype)

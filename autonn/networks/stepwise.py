@@ -38,11 +38,15 @@ def stepwise_relevance(X: Array, Y: Array, rows: Array, owners: Array, n_inputs:
         both = np.concatenate([direction[:, None], residuals], axis=1) * roots[:, None]
         products = (both.reshape(-1, len(X)) @ features.T).reshape(n_folds, -1, len(features))
         left -= np.square(products[:, 0])
-        gains = handicap * np.square(products[:, 1:]).sum(axis=1) / (np.abs(left) + 1e-5 * whole + 1e-9)
+        gains = (
+            handicap * np.square(products[:, 1:]).sum(axis=1) / (np.abs(left) + 1e-5 * whole + 1e-9)
+        )
         gains[left <= 1e-6 * whole] = 0
         if not step:
             for fold in folds:
-                np.maximum.at(relevance[fold], owners, gains[fold] / (2 * gains[fold].max() + 1e-30))
+                np.maximum.at(
+                    relevance[fold], owners, gains[fold] / (2 * gains[fold].max() + 1e-30)
+                )
         picks = gains.argmax(axis=1)
         entered = (2 - step / (n_picks + 1)) * (gains[folds, picks] > 0)
         relevance[folds, owners[picks]] = np.maximum(relevance[folds, owners[picks]], entered)

@@ -33,7 +33,9 @@ class Stopping:
         self.batches = np.split(with_ones(stack.X[padded]), n_batches)
         self.targets, self.weights = stack.Y[padded].T[:, None], weights
         self.patience = stack.each(lambda m: m.training.patience or np.inf)
-        self.looks = None if stack.training.patience else [x for x in LOOKS if x * stack.steps >= FIRST_LOOK]
+        self.looks = (
+            None if stack.training.patience else [x for x in LOOKS if x * stack.steps >= FIRST_LOOK]
+        )
         self.member_of = layers.spread(np.arange(len(stack.members)))
         self.best = np.full_like(layers.parameters, np.nan)
         self.best_loss = np.full(len(stack.members), np.inf)

@@ -41,11 +41,16 @@ class Axis:
         self.low, self.high = low - room, high + room
 
     def __call__(self, value: float) -> float:
-        return round(self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start), 1)
+        return round(
+            self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start), 1
+        )
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        return [(self(v), self.text(v)) for v in round_ticks(self.low, self.high, self.count, self.whole)]
+        return [
+            (self(v), self.text(v))
+            for v in round_ticks(self.low, self.high, self.count, self.whole)
+        ]
 
 
 @dataclass
@@ -59,11 +64,31 @@ class Chart:
     marks: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
-    def of(cls, x_title: str, xs: Sequence[float], y_title: str, ys: Sequence[float], height: int = 260, **x_options: Any) -> "Chart":
+    def of(
+        cls,
+        x_title: str,
+        xs: Sequence[float],
+        y_title: str,
+        ys: Sequence[float],
+        height: int = 260,
+        **x_options: Any,
+    ) -> "Chart":
         width = 380
-        return cls(Axis(x_title, xs, 64, width - 22, **x_options), Axis(y_title, ys, height - 42, 10), width, height)
+        return cls(
+            Axis(x_title, xs, 64, width - 22, **x_options),
+            Axis(y_title, ys, height - 42, 10),
+            width,
+            height,
+        )
 
-    def add(self, shape: str, style: str, xs: Sequence[float], ys: Sequence[float], tips: Sequence[str] = ()) -> "Chart":
+    def add(
+        self,
+        shape: str,
+        style: str,
+        xs: Sequence[float],
+        ys: Sequence[float],
+        tips: Sequence[str] = (),
+    ) -> "Chart":
         points = [(self.x(x), self.y(y)) for x, y in zip(xs, ys, strict=True)]
         tips = tips or [f"{number(x)}, {number(y)}" for x, y in zip(xs, ys, strict=True)]
         self.marks.append({"shape": shape, "style": style, "points": points, "tips": tips})

@@ -23,12 +23,17 @@ def network(model: Predictor) -> dict[str, Any] | None:
     weights, depth = model.committee.weights, len(model.committee.architecture.hidden)
     if not model.inputs or model.committee.architecture.family != "mlp":
         return None
-    first, *later = [weights[f"w{i}"][0] for i in range(depth + 1)] if depth else [weights["skip"][0]]
+    first, *later = (
+        [weights[f"w{i}"][0] for i in range(depth + 1)] if depth else [weights["skip"][0]]
+    )
     links = [by_input(model, first), *(layer[:, :-1] for layer in later)]
     strengths = [np.linalg.norm(links[0], axis=0)]
     strengths += [np.linalg.norm(a, axis=1) * np.linalg.norm(b, axis=0) for a, b in pairwise(links)]
     strengths.append(np.linalg.norm(links[-1], axis=1))
-    shown = [np.sort(np.argsort(-each)[: MOST_UNITS if i else MOST_INPUTS]) for i, each in enumerate(strengths)]
+    shown = [
+        np.sort(np.argsort(-each)[: MOST_UNITS if i else MOST_INPUTS])
+        for i, each in enumerate(strengths)
+    ]
     height = GAP * max(4, *map(len, shown)) + 30
     xs = np.linspace(LEFT, RIGHT, len(shown))
     ys = [((np.arange(len(units)) + 0.5) / len(units) * (height - 30)).round(1) for units in shown]
@@ -38,11 +43,17 @@ def network(model: Predictor) -> dict[str, Any] | None:
     lines = []
     for source, sink, link in joined:
         part = link[np.ix_(shown[sink], shown[source])] / (np.abs(link).max() + 1e-30)
-        lines += [(xs[source], ys[source][j], xs[sink], ys[sink][i], part[i, j]) for i, j in np.argwhere(np.abs(part) > 0.1)]
+        lines += [
+            (xs[source], ys[source][j], xs[sink], ys[sink][i], part[i, j])
+            for i, j in np.argwhere(np.abs(part) > 0.1)
+        ]
     return {
         "width": WIDTH,
         "height": height,
         "lines": sorted(lines, key=lambda line: abs(line[4])),
-        "layers": [(x, column, len(strength)) for x, column, strength in zip(xs, ys, strengths, strict=True)],
+        "layers": [
+            (x, column, len(strength))
+            for x, column, strength in zip(xs, ys, strengths, strict=True)
+        ],
         "labels": [(model.inputs[i], y) for i, y in zip(shown[0], ys[0], strict=True)],
     }

@@ -39,7 +39,12 @@ def input_rows(findings: Findings) -> list[dict[str, Any]]:
 
     def place(row: dict[str, Any]) -> tuple[Any, ...]:
         worth = row["loss_added"] or row["gain_if_added"] or 0
-        return not row["selected"], row["verdict"] == UNTESTED, not row["replaceable_by"] and not row["selected"], -worth
+        return (
+            not row["selected"],
+            row["verdict"] == UNTESTED,
+            not row["replaceable_by"] and not row["selected"],
+            -worth,
+        )
 
     return sorted(rows, key=place)
 

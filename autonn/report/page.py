@@ -17,8 +17,20 @@ from autonn.runs.settings import Settings
 @cache
 def templates() -> Environment:
     loader = PackageLoader("autonn.report", ".")
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.globals |= {"wording": wording, "charts": charts, "drawing": drawing, "evidence": evidence, "call": call}
+    environment = Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {
+        "wording": wording,
+        "charts": charts,
+        "drawing": drawing,
+        "evidence": evidence,
+        "call": call,
+    }
     environment.filters["number"] = wording.number
     return environment
 
@@ -40,7 +52,9 @@ def evidence(findings: Findings) -> dict[str, Any]:
     return {
         "selected": selected,
         "tried": [row for row in rows if not row["selected"] and row["verdict"] != UNTESTED],
-        "untested": [row["input"] for row in rows if not row["selected"] and row["verdict"] == UNTESTED],
+        "untested": [
+            row["input"] for row in rows if not row["selected"] and row["verdict"] == UNTESTED
+        ],
         "largest": max((abs(row["high"] or 0) for row in selected), default=0) or 1,
         "gaps": any(row["signal"] not in (None, "value") for row in selected),
     }
@@ -49,9 +63,18 @@ def evidence(findings: Findings) -> dict[str, Any]:
 def call(findings: Findings) -> str:
     """The Python call that repeats a run which no command started."""
     facts, defaults = findings.facts, vars(Settings())
-    options = {k: v for k, v in facts["settings"].items() if v != defaults[k] and k not in ("verbose", "n_jobs")}
+    options = {
+        k: v
+        for k, v in facts["settings"].items()
+        if v != defaults[k] and k not in ("verbose", "n_jobs")
+    }
     options = {k: v for k, v in facts["roles"].items() if v} | options
     if not options.get("target"):
-        options = {"target": findings.targets[0] if len(findings.targets) == 1 else list(findings.targets)} | options
-    words = [f"{name}={'...' if '$object' in repr(value) else repr(value)}" for name, value in options.items()]
+        options = {
+            "target": findings.targets[0] if len(findings.targets) == 1 else list(findings.targets)
+        } | options
+    words = [
+        f"{name}={'...' if '$object' in repr(value) else repr(value)}"
+        for name, value in options.items()
+    ]
     return f"autonn.search(table, {', '.join(words)})"

@@ -12,9 +12,15 @@ LOG_SECONDS = 5
 
 
 def described(progress: dict[str, Any]) -> str:
-    parts = [progress["stage"], f"generation {progress['generation']}", counted(progress["evaluations"], "evaluation")]
+    parts = [
+        progress["stage"],
+        f"generation {progress['generation']}",
+        counted(progress["evaluations"], "evaluation"),
+    ]
     if progress["loss"] is not None:
-        parts.append(f"best search loss {number(progress['loss'])} with {counted(len(progress['inputs']), 'input')}")
+        parts.append(
+            f"best search loss {number(progress['loss'])} with {counted(len(progress['inputs']), 'input')}"
+        )
     if progress["seconds_left"] is not None:
         parts.append(f"{progress['seconds_left']:.0f} s left")
     return f"{progress['target']}: {', '.join(parts)}"
@@ -34,7 +40,13 @@ class Display:
             from rich.console import Console
             from rich.live import Live
 
-            self.live = Live(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False, redirect_stderr=False)
+            self.live = Live(
+                console=Console(stderr=True),
+                transient=True,
+                auto_refresh=False,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
         return self
 
     def __exit__(self, *_: object) -> None:

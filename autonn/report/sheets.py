@@ -17,7 +17,11 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 
 def inert(cell: Any) -> Any:
     """An apostrophe in front stops a spreadsheet from running text as a formula."""
-    risky = isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS) and not PLAIN.fullmatch(cell)
+    risky = (
+        isinstance(cell, str)
+        and cell.lstrip().startswith(FORMULA_STARTS)
+        and not PLAIN.fullmatch(cell)
+    )
     return f"'{cell}" if risky else cell
 
 
@@ -37,7 +41,9 @@ def write(frame: pd.DataFrame, file: IO[str], header: bool = True) -> None:
         for _, column in frame.items()
     ]
     names = [inert(name) for name in frame.columns]
-    pd.concat(columns, axis=1).to_csv(file, index=False, header=names if header else False, lineterminator="\n")
+    pd.concat(columns, axis=1).to_csv(
+        file, index=False, header=names if header else False, lineterminator="\n"
+    )
 
 
 def write_held_out(outcomes: Sequence[Any], path: str | os.PathLike[str]) -> None:
@@ -49,12 +55,18 @@ def write_held_out(outcomes: Sequence[Any], path: str | os.PathLike[str]) -> Non
         if findings.classes:
             actual = pd.DataFrame({"actual": findings.class_array[held.truth]})
         else:
-            actual = pd.DataFrame(held.truth, columns=made.columns.str.replace("prediction", "actual", n=1))
+            actual = pd.DataFrame(
+                held.truth, columns=made.columns.str.replace("prediction", "actual", n=1)
+            )
         rows = pd.DataFrame({"target": findings.name, "row": outcome.held_rows + 1})
         part = pd.concat([rows if len(outcomes) > 1 else rows[["row"]], actual, made], axis=1)
         parts.append(part.iloc[np.argsort(outcome.held_rows, kind="stable")])
     # As objects, so that one target's whole labels are not turned into another's floats.
     parts = [part.astype(object) for part in parts] if len(parts) > 1 else parts
-    frame = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["row", "actual", "prediction"])
+    frame = (
+        pd.concat(parts, ignore_index=True)
+        if parts
+        else pd.DataFrame(columns=["row", "actual", "prediction"])
+    )
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         write(frame, file)

@@ -35,18 +35,31 @@ def one_target(findings: Findings) -> list[str]:
     rows = [
         ("Target", f"{findings.name} ({facts['task']}, {wording.counted(facts['rows'], 'row')})"),
         ("Inputs", ", ".join(model.inputs) or "none"),
-        ("Topology", f"{model.topology} ({shape.numbers} numbers, {wording.counted(model.parameters, 'parameter')}, {size} averaged)"),
+        (
+            "Topology",
+            f"{model.topology} ({shape.numbers} numbers, {wording.counted(model.parameters, 'parameter')}, {size} averaged)",
+        ),
     ]
     if facts["priced"]:
         rows.append(("Cost", number(model.cost)))
     if assessment := facts.get("assessment"):
-        rows.append(("Score", f"{wording.scored(assessment)}, from {wording.METHODS[assessment['method']]}"))
-        rivals = [f"{wording.model_name(findings, r['model']).removeprefix('the ')} {number(r['score'])}" for r in facts["comparisons"]]
+        rows.append(
+            ("Score", f"{wording.scored(assessment)}, from {wording.METHODS[assessment['method']]}")
+        )
+        rivals = [
+            f"{wording.model_name(findings, r['model']).removeprefix('the ')} {number(r['score'])}"
+            for r in facts["comparisons"]
+        ]
         rows += [("Against", ", ".join(rivals)), *figure_rows(findings, facts["metrics"])]
     if rule := wording.decision(findings):
         rows.append(("Decision", rule))
     if test := facts.get("test"):
-        rows.append(("Test table", f"{wording.scored(test['assessment'])}, on {wording.counted(test['rows'], 'row')}"))
+        rows.append(
+            (
+                "Test table",
+                f"{wording.scored(test['assessment'])}, on {wording.counted(test['rows'], 'row')}",
+            )
+        )
     rows.append(("Search", wording.search_line(findings)))
     rows += [("Note", note) for note in [*facts["notes"], *(test["notices"] if test else ())]]
     return [*wording.answer(findings), "", *aligned(rows), *evidence(findings)]
@@ -58,7 +71,10 @@ def figure_rows(findings: Findings, sets: Sequence[dict[str, Any]]) -> list[tupl
         text = ", ".join(f"{metric} {value}" for metric, value in wording.plain_figures(figures))
         rows.append(("Metrics", f"{name}: {text}" if len(sets) > 1 else text))
         if rates := figures.get("hit_rates"):
-            each = [f"{label} {number(rate, 3)}" for label, rate in zip(findings.classes, rates, strict=True)]
+            each = [
+                f"{label} {number(rate, 3)}"
+                for label, rate in zip(findings.classes, rates, strict=True)
+            ]
             rows.append(("Hit rates", wording.names(each, 12)))
     return rows
 
@@ -66,7 +82,11 @@ def figure_rows(findings: Findings, sets: Sequence[dict[str, Any]]) -> list[tupl
 def evidence(findings: Findings) -> list[str]:
     tested = [row for row in frames.input_rows(findings) if row["loss_added"] is not None]
     rows = [
-        (row["input"], f"{number(row['loss_added'], 3)} ({number(row['low'], 2)} to {number(row['high'], 2)})", row["verdict"])
+        (
+            row["input"],
+            f"{number(row['loss_added'], 3)} ({number(row['low'], 2)} to {number(row['high'], 2)})",
+            row["verdict"],
+        )
         for row in tested
     ]
     return ["", *aligned([("input", "loss added without it", "verdict"), *rows])] if rows else []
@@ -96,7 +116,11 @@ def scores(findings: Findings, scored: dict[str, Any]) -> str:
 def league(findings: Findings) -> str:
     """What `autonn compare` prints."""
     facts = findings.facts
-    ours = facts["assessment"] | {"model": f"network {findings.model.topology}", "lead": 0, "accuracy": facts["metrics"][0].get("accuracy")}
+    ours = facts["assessment"] | {
+        "model": f"network {findings.model.topology}",
+        "lead": 0,
+        "accuracy": facts["metrics"][0].get("accuracy"),
+    }
     rows = [["model", wording.metric_name(ours["metric"]), "95% interval", "accuracy", "p", ""]]
     for each in sorted([ours, *facts["comparisons"]], key=lambda each: each["lead"] or 0):
         test = ["", ""] if each is ours else [number(each["p_value"], 2), wording.standing(each)]

@@ -33,7 +33,9 @@ SIGNIFICANT = 0.05
 def number(value: float | None, digits: int = 4) -> str:
     if value is None or value != value:
         return "n/a"
-    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
+    return (
+        f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
+    )
 
 
 def counted(count: int, noun: str) -> str:
@@ -90,7 +92,10 @@ def answer(findings: Findings) -> tuple[str, str]:
         found = f"Nothing beats the constant model: the search found no column that predicts {findings.name}."
     if not facts.get("assessment"):
         return found, f"There is no honest score: {facts['unassessed']}."
-    return found, f"On rows that the search never saw it has {scored(facts['assessment'])}{against(findings)}."
+    return (
+        found,
+        f"On rows that the search never saw it has {scored(facts['assessment'])}{against(findings)}.",
+    )
 
 
 def against(findings: Findings) -> str:

@@ -46,7 +46,11 @@ class Cast:
 
 def read(source: Any, notation: Notation, settings: Settings) -> Table:
     """A table, with the columns that hold codes left as they were typed."""
-    return reader.read(source, notation, lambda header: set(Names(header).many(settings.categorical, "The categorical column")))
+    return reader.read(
+        source,
+        notation,
+        lambda header: set(Names(header).many(settings.categorical, "The categorical column")),
+    )
 
 
 def cast_of(table: Table, roles: Roles, settings: Settings, given: Given | None = None) -> Cast:
@@ -90,7 +94,10 @@ def offered_inputs(table: Table, roles: Roles, taken: set[str], keep: Sequence[s
     taken = taken.union(names.many(roles.drop, "The dropped column"))
     if clash := [name for name in keep if name in taken]:
         raise AutoNNError(f"{listed(clash)} cannot be kept: it is dropped, or has another role.")
-    wanted = {*keep, *(names.names if roles.inputs is None else names.many(roles.inputs, "The input"))}
+    wanted = {
+        *keep,
+        *(names.names if roles.inputs is None else names.many(roles.inputs, "The input")),
+    }
     return [name for name in names.names if name in wanted and name not in taken]
 
 
@@ -105,7 +112,9 @@ def targets_of(table: Table, roles: Roles) -> list[Target]:
 def complete(column: Column, table: Table) -> Array:
     if column.missing.any():
         row = table.frame.index[column.missing.argmax()] + 1
-        raise AutoNNError(f"Column {column.name!r} is empty in data row {row}. Splits need it in every row.")
+        raise AutoNNError(
+            f"Column {column.name!r} is empty in data row {row}. Splits need it in every row."
+        )
     return column.values
 
 
@@ -128,7 +137,9 @@ def checked_weights(weights: Any, n_rows: int) -> Array | None:
         raise AutoNNError(f"Expected {n_rows} sample weights, and got the shape {values.shape}.")
     if not (valid := np.isfinite(values) & (values >= 0)).all():
         row = int(valid.argmin())
-        raise AutoNNError(f"The weight in data row {row + 1} is {values[row]}. Weights are 0 or more.")
+        raise AutoNNError(
+            f"The weight in data row {row + 1} is {values[row]}. Weights are 0 or more."
+        )
     return values
 
 
@@ -137,5 +148,7 @@ def checked_groups(groups: Any, n_rows: int) -> Array | None:
         return None
     codes = pd.factorize(np.asarray(groups).ravel())[0]
     if len(codes) != n_rows or codes.min() < 0:
-        raise AutoNNError(f"Expected a group for each of {n_rows} rows, and got {(codes >= 0).sum()}.")
+        raise AutoNNError(
+            f"Expected a group for each of {n_rows} rows, and got {(codes >= 0).sum()}."
+        )
     return codes

@@ -25,7 +25,11 @@ class Clock:
         """The moment that leaves `needed` seconds for what follows, but at most `share` of the limit."""
         if self.limit is None:
             return None
-        return self.started + self.limit - min(share * self.limit, max(needed, share * self.limit / 10))
+        return (
+            self.started
+            + self.limit
+            - min(share * self.limit, max(needed, share * self.limit / 10))
+        )
 
     def interrupt(self, *_: object) -> None:
         if self.interrupted:

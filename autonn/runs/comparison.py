@@ -50,11 +50,15 @@ class Rival(Job):
         X, held = features.X[:].astype(float), features.of_rows(data.held).astype(float)
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             try:
-                model = fitted(self.name, X, y, data.weights[rows], split, pace if pace.deadline else None)
+                model = fitted(
+                    self.name, X, y, data.weights[rows], split, pace if pace.deadline else None
+                )
             except ValueError as error:
                 return {"failed": str(error)}
             if not data.classify:
-                return {"values": model.predict(held).reshape(len(held), -1) * data.scale + data.centre}
+                return {
+                    "values": model.predict(held).reshape(len(held), -1) * data.scale + data.centre
+                }
             values = np.zeros((len(held), len(data.rule.factors)))
             values[:, model.classes_] = model.predict_proba(held)
         # Trees and neighbours say "never", and one such miss would make their log loss infinite.
@@ -80,16 +84,25 @@ def rival_values(name: str, scope: Scope) -> Round[Array | None]:
     if not pick.genome.inputs:
         pick = scope.refinement.guess()
     if len(inputs) > MOST_BINNED and "bins" in pick.genome.architecture.numbers:
-        pick = replace(pick, candidate=pick.candidate.but(architecture=space.shape(pick.genome.architecture, numbers="plain")))
+        pick = replace(
+            pick,
+            candidate=pick.candidate.but(
+                architecture=space.shape(pick.genome.architecture, numbers="plain")
+            ),
+        )
     made = yield from scope.variants(pick, [inputs], min(3, scope.settings.committee))
     return made and made[0]
 
 
-def compare(names: Sequence[str], scopes: Sequence[Scope], blocks: Array) -> Round[dict[str, Predictions]]:
+def compare(
+    names: Sequence[str], scopes: Sequence[Scope], blocks: Array
+) -> Round[dict[str, Predictions]]:
     """The held-out predictions of each model that had the time to make them."""
     classify = bool(scopes[0].problem.target.classes)
     names = [CONSTANT, *(name for name in names if classify or name not in CLASSES_ONLY)]
-    made = yield from together(together([rival_values(name, scope) for scope in scopes]) for name in names)
+    made = yield from together(
+        together([rival_values(name, scope) for scope in scopes]) for name in names
+    )
     return {
         name: Predictions.joined(
             [s.predictions(s.witnesses, v, blocks) for s, v in zip(scopes, values, strict=True)]  # type: ignore[arg-type]
@@ -99,7 +112,9 @@ def compare(names: Sequence[str], scopes: Sequence[Scope], blocks: Array) -> Rou
     }
 
 
-def standings(metric: Metric, ours: Predictions, rivals: dict[str, Predictions], method: str, classes: Any) -> list[dict[str, Any]]:
+def standings(
+    metric: Metric, ours: Predictions, rivals: dict[str, Predictions], method: str, classes: Any
+) -> list[dict[str, Any]]:
     """For each rival its score, and a paired test: `lead` is how much lower our loss is."""
     table = []
     for name, theirs in rivals.items():
@@ -107,5 +122,13 @@ def standings(metric: Metric, ours: Predictions, rivals: dict[str, Predictions],
         error *= NESTED_WIDENING if method == "nested" else 1
         p_value = erfc(abs(lead) / error / sqrt(2)) if error else float(not lead)
         accuracy = figures(theirs, classes)[0].get("accuracy")
-        table.append({"model": name, **asdict(assess(metric, theirs, method)), "lead": lead, "p_value": p_value, "accuracy": accuracy})
+        table.append(
+            {
+                "model": name,
+                **asdict(assess(metric, theirs, method)),
+                "lead": lead,
+                "p_value": p_value,
+                "accuracy": accuracy,
+            }
+        )
     return table

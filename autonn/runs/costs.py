@@ -12,7 +12,9 @@ from autonn.tables.columns import typed
 from autonn.tables.text import Names, tidy
 
 
-def assays_and_prices(given: Any, names: Names, inputs: Sequence[str]) -> tuple[list[int], list[float]]:
+def assays_and_prices(
+    given: Any, names: Names, inputs: Sequence[str]
+) -> tuple[list[int], list[float]]:
     """The assay of each input, and the price of each assay. Exact names win over patterns."""
     if reader.is_path(given) or hasattr(given, "columns"):
         rows = price_list(reader.read(given, text=lambda header: set(header[:1])))
@@ -24,7 +26,9 @@ def assays_and_prices(given: Any, names: Names, inputs: Sequence[str]) -> tuple[
         for name in names.many(pattern, "The priced input"):
             assay_of[name] = key = (assay, "" if assay else name)
             if assay and price_of.get(key, price) != price:
-                raise AutoNNError(f"The assay {assay!r} has two prices, {price_of[key]:g} and {price:g}.")
+                raise AutoNNError(
+                    f"The assay {assay!r} has two prices, {price_of[key]:g} and {price:g}."
+                )
             price_of[key] = price
     if unpriced := [name for name in inputs if name not in assay_of]:
         raise AutoNNError(

@@ -66,7 +66,9 @@ class Data:
         return np.flatnonzero(np.isin(self.owners, inputs))
 
     def matrix(self, rows: Array | slice, columns: Array) -> Array:
-        part = self.Z[rows, columns] if isinstance(rows, slice) else self.Z.T[np.ix_(columns, rows)].T
+        part = (
+            self.Z[rows, columns] if isinstance(rows, slice) else self.Z.T[np.ix_(columns, rows)].T
+        )
         return np.ascontiguousarray(part)
 
     def seed_of(self, *identity: int) -> int:
@@ -80,7 +82,9 @@ def steps_of(genome: Genome, fidelity: float, n_rows: int) -> int:
     if not genome.inputs:
         return 0
     if training.epochs:
-        return math.ceil(training.epochs * training.length * n_rows / min(training.batch_size, n_rows))
+        return math.ceil(
+            training.epochs * training.length * n_rows / min(training.batch_size, n_rows)
+        )
     rows_seen = 1536 * math.sqrt(max(n_rows, 600)) * training.length * fidelity
     return math.ceil(rows_seen / training.batch_size)
 
@@ -95,11 +99,15 @@ class Estimator:
         self.widths = np.bincount(data.owners).tolist()
         self.numbers = np.bincount(data.owners, data.numeric).tolist()
 
-    def cost(self, genomes: Sequence[Genome], n_each: int, steps: int, n_rows: int) -> tuple[float, float]:
+    def cost(
+        self, genomes: Sequence[Genome], n_each: int, steps: int, n_rows: int
+    ) -> tuple[float, float]:
         """Nanoseconds and bytes for a stack with `n_each` networks of each genome."""
         shape = max((genome.architecture for genome in genomes), key=lambda s: sum(s.hidden))
         inputs = set().union(*(genome.inputs for genome in genomes))
-        n_features = int(sum(self.widths[i] + BINS[shape.numbers] * self.numbers[i] for i in inputs))
+        n_features = int(
+            sum(self.widths[i] + BINS[shape.numbers] * self.numbers[i] for i in inputs)
+        )
         if shape.family not in FAMILIES:
             return 100.0 * n_rows * n_features, 16 * n_rows * n_features
         family, batch = FAMILIES[shape.family], min(n_rows, genomes[0].training.batch_size)

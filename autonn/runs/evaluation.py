@@ -52,7 +52,9 @@ class Rank(Job):
         folds = Folds.of(data, candidate)
         features = Features.of(data, folds.rows, [candidate.genome.inputs], "plain")
         X, Y = features.X[:], data.Y[folds.rows]
-        return [{"relevance": stepwise_relevance(X, Y, folds.train, features.owners, data.n_inputs)}]
+        return [
+            {"relevance": stepwise_relevance(X, Y, folds.train, features.owners, data.n_inputs)}
+        ]
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,9 @@ class Evaluate(Job):
         folds, shape = Folds.of(data, first), first.genome.architecture
         family, n_folds = FAMILIES[shape.family], len(folds.valid)
         places = [(each, fold) for each in self.candidates for fold in range(n_folds)]
-        features = Features.of(data, folds.rows, [inputs_of(*place) for place in places], shape.numbers)
+        features = Features.of(
+            data, folds.rows, [inputs_of(*place) for place in places], shape.numbers
+        )
         Y, judging = data.Y[folds.rows], np.zeros_like(folds.train)
         for fold, rows in enumerate(folds.valid):
             judging[fold, rows] = data.weights[folds.rows][rows]
@@ -87,7 +91,9 @@ class Evaluate(Job):
             features.X, Y, data.classify, members, steps, data.seed_of(first.seed),
             features.owners, features.detail, pace=pace,
         )  # fmt: skip
-        _, n_bytes = Estimator(data).cost([c.genome for c in self.candidates], n_folds, steps, len(Y))
+        _, n_bytes = Estimator(data).cost(
+            [c.genome for c in self.candidates], n_folds, steps, len(Y)
+        )
         wanted = {want for each in self.candidates for want in each.wants}
         trained: list[dict[str, Any]] = []
         n_stacks = min(len(members), math.ceil(n_bytes / data.memory))
@@ -99,12 +105,16 @@ class Evaluate(Job):
             own = trained[i * n_folds : (i + 1) * n_folds]
             n_features = int(members[i * n_folds].features.sum())
             answer = judged(data, folds, candidate, [each["scores"] for each in own])
-            answer["parameters"] = family.parameters(candidate.genome.architecture, n_features, Y.shape[1], len(Y))
+            answer["parameters"] = family.parameters(
+                candidate.genome.architecture, n_features, Y.shape[1], len(Y)
+            )
             answer["halt"] = float(np.median([each["halt"] for each in own]))
             if "relevance" in candidate.wants:
                 answer["relevance"] = np.array([each["relevance"] for each in own], np.float32)
             if "worth" in candidate.wants and "loss" in answer:
-                answer["worth"] = worth_of(np.sum([each["losses"] for each in own], axis=0), folds, data.classify)
+                answer["worth"] = worth_of(
+                    np.sum([each["losses"] for each in own], axis=0), folds, data.classify
+                )
             if "checkpoint" in candidate.wants:
                 answer["checkpoint"] = [each["checkpoint"] for each in own]
             answers.append(answer)
@@ -115,18 +125,24 @@ def inputs_of(candidate: Candidate, fold: int) -> Inputs:
     return candidate.fold_inputs[fold] if candidate.fold_inputs else candidate.genome.inputs
 
 
-def train_part(whole: Stack, part: Array, folds: Folds, wanted: set[str], n_inputs: int) -> list[dict[str, Any]]:
+def train_part(
+    whole: Stack, part: Array, folds: Folds, wanted: set[str], n_inputs: int
+) -> list[dict[str, Any]]:
     """Train some members of a stack. Each is stopped by the other folds of its candidate."""
     team, fold_of = np.divmod(part, len(folds.valid))
     juries = (team[:, None] == team) & (fold_of[:, None] != fold_of)
     members = [whole.members[i] for i in part]
-    stack = replace(whole, members=members, juries=juries.astype(np.float32) if juries.any() else None)
+    stack = replace(
+        whole, members=members, juries=juries.astype(np.float32) if juries.any() else None
+    )
     family = FAMILIES[stack.architecture.family]
     weights = family.train(stack)
     trained = [{"halt": halt} for halt in weights.pop("halt", np.ones(len(part)))]
     for fold in np.unique(fold_of):
         alike = np.flatnonzero(fold_of == fold).tolist()
-        scores = family.predict(select(weights, alike), stack.architecture, stack.X[folds.valid[fold]])
+        scores = family.predict(
+            select(weights, alike), stack.architecture, stack.X[folds.valid[fold]]
+        )
         for i, each in zip(alike, scores, strict=True):
             trained[i]["scores"] = each
     if "relevance" in wanted:
@@ -136,7 +152,9 @@ def train_part(whole: Stack, part: Array, folds: Folds, wanted: set[str], n_inpu
             found["relevance"] = each
     if "worth" in wanted:
         for i, fold in enumerate(fold_of):
-            trained[i]["losses"] = losses_without(stack, select(weights, [i]), members[i], folds.valid[fold])
+            trained[i]["losses"] = losses_without(
+                stack, select(weights, [i]), members[i], folds.valid[fold]
+            )
     if "checkpoint" in wanted:
         for i, member in enumerate(members):
             trained[i]["checkpoint"] = family.checkpoint(weights, i, member)
@@ -149,7 +167,10 @@ def losses_without(stack: Stack, weights: Weights, member: Member, rows: Array) 
     X, Y, family = stack.X[rows], stack.Y[rows].T, FAMILIES[stack.architecture.family]
     loss, owners = loss_for(stack.classify, len(Y)), stack.input_of
     return [
-        float(loss.of(family.predict(weights, stack.architecture, X * (owners != off))[0], Y) @ member.stopping[rows])
+        float(
+            loss.of(family.predict(weights, stack.architecture, X * (owners != off))[0], Y)
+            @ member.stopping[rows]
+        )
         for off in (-1, *np.unique(owners[member.features]))
     ]
 
@@ -162,19 +183,27 @@ def worth_of(losses: Array, folds: Folds, classify: bool) -> list[tuple[float, f
     return [(share * (unit if classify else n_rows), share) for share in shares]
 
 
-def judged(data: Data, folds: Folds, candidate: Candidate, fold_scores: list[Array]) -> dict[str, Any]:
+def judged(
+    data: Data, folds: Folds, candidate: Candidate, fold_scores: list[Array]
+) -> dict[str, Any]:
     """The loss of all folds' predictions taken together, which suits even folds of one row."""
     scores, valid = np.concatenate(fold_scores, axis=1), np.concatenate(folds.valid)
     if not np.isfinite(scores).all():
         return {}
-    truth, weights, blocks = (a[folds.rows][valid] for a in (data.truth, data.score_weights, data.blocks))
+    truth, weights, blocks = (
+        a[folds.rows][valid] for a in (data.truth, data.score_weights, data.blocks)
+    )
     answer: dict[str, Any] = {}
     if data.classify:
         Y = data.Y[folds.rows]
         means = folds.train @ Y / folds.train.sum(axis=1, keepdims=True).clip(1e-30)
-        prior = loss_for(True, Y.shape[1]).prior(means).repeat([len(v) for v in folds.valid], axis=0).T
+        prior = (
+            loss_for(True, Y.shape[1]).prior(means).repeat([len(v) for v in folds.valid], axis=0).T
+        )
         if candidate.genome.inputs:
-            answer["sharpness"] = sharpness_of(scores, prior, Y[valid].T, data.weights[folds.rows][valid])
+            answer["sharpness"] = sharpness_of(
+                scores, prior, Y[valid].T, data.weights[folds.rows][valid]
+            )
         values = probabilities(prior + (scores - prior) * answer.get("sharpness", 1)).T
     else:
         values = scores.T * data.scale + data.centre

@@ -33,16 +33,23 @@ def examine(lead: Scope, outer: Sequence[Scope], blocks: Array) -> Round[dict[in
         return {}
     made = {
         inputs: Predictions.joined(
-            [scope.predictions(scope.witnesses, values[i], blocks) for scope, values in zip(outer, done, strict=False)]
+            [
+                scope.predictions(scope.witnesses, values[i], blocks)
+                for scope, values in zip(outer, done, strict=False)
+            ]
         )
         for i, inputs in enumerate(variants)
     }
     names = [column.name for column in problem.columns]
     found = trials.verdicts(default_metric(problem.target.values), made, names)
-    loss = partial(shuffled_loss, list(zip(outer, done[len(outer) :], strict=True)), selected, blocks)
+    loss = partial(
+        shuffled_loss, list(zip(outer, done[len(outer) :], strict=True)), selected, blocks
+    )
     level = loss(None, False)
     for i in selected:
-        found[i] |= evidence.importance(partial(loss, i), level, bool(problem.columns[i].missing.any()))
+        found[i] |= evidence.importance(
+            partial(loss, i), level, bool(problem.columns[i].missing.any())
+        )
     return found
 
 
@@ -51,12 +58,18 @@ def brief_training(entry: Entry, lead: Scope) -> Entry:
     training, usual = entry.genome.training, lead.problem.brief.space.training
     shorter = replace(training, length=min(training.length, usual.length))
     halt = min(1, entry.result.halt * training.length / shorter.length)
-    candidate = replace(entry.candidate.but(training=shorter), fidelity=min(1, entry.candidate.fidelity))
+    candidate = replace(
+        entry.candidate.but(training=shorter), fidelity=min(1, entry.candidate.fidelity)
+    )
     return Entry(candidate, replace(entry.result, halt=halt))
 
 
 def shuffled_loss(
-    trained: Sequence[tuple[Scope, Committee]], selected: tuple[int, ...], blocks: Array, mixed: int | None, filled_only: bool
+    trained: Sequence[tuple[Scope, Committee]],
+    selected: tuple[int, ...],
+    blocks: Array,
+    mixed: int | None,
+    filled_only: bool,
 ) -> float:
     parts = []
     for scope, committee in trained:

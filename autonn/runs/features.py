@@ -28,7 +28,9 @@ class Features:
     parts: Sequence[tuple[Array, Basis]]
 
     @classmethod
-    def of(cls, data: Data, rows: Array | slice, input_sets: Sequence[Inputs], kind: str) -> "Features":
+    def of(
+        cls, data: Data, rows: Array | slice, input_sets: Sequence[Inputs], kind: str
+    ) -> "Features":
         """Only columns that some set uses. Whitening mixes columns, so there each set has its own."""
         sets = list(dict.fromkeys(input_sets))
         pools = sets if kind == "whitened" else [tuple(sorted(set().union(*sets)))]
@@ -54,4 +56,6 @@ class Features:
 
     def of_rows(self, Z: Array) -> Array:
         """The same features for other rows of the whole encoded matrix."""
-        return np.concatenate([basis.features(Z[:, columns]) for columns, basis in self.parts], axis=1)
+        return np.concatenate(
+            [basis.features(Z[:, columns]) for columns, basis in self.parts], axis=1
+        )

@@ -72,7 +72,9 @@ def per_class(given: Any, classes: tuple[Any, ...], role: str) -> Array:
 
 
 def scorer_of(scoring: Any, target: Target, weights: Array, positive: int | None) -> Metric | None:
-    usual = ("log_loss", "neg_log_loss") if target.classes else ("rmse", "neg_root_mean_squared_error")
+    usual = (
+        ("log_loss", "neg_log_loss") if target.classes else ("rmse", "neg_root_mean_squared_error")
+    )
     if scoring is None or scoring in usual:
         return None
     from autonn.assessment.scorers import scorer_metric

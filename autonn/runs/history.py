@@ -17,14 +17,18 @@ class History:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def add(self, strategy: Strategy, batch: Sequence[Candidate], results: Sequence[Result]) -> None:
+    def add(
+        self, strategy: Strategy, batch: Sequence[Candidate], results: Sequence[Result]
+    ) -> None:
         self.lines += [
             (strategy.stage, strategy.generation, candidate, result.loss, result.parameters)
             for candidate, result in zip(batch, results, strict=True)
             if candidate.genome.architecture is not STEPWISE
         ]
 
-    def columns(self, brief: Brief, places: Sequence[int], n_outputs: int, n_rows: int) -> dict[str, list[Any]]:
+    def columns(
+        self, brief: Brief, places: Sequence[int], n_outputs: int, n_rows: int
+    ) -> dict[str, list[Any]]:
         """`places` gives each input's position among the columns that were offered."""
         genomes = [line[2].genome for line in self.lines]
         named = cache(partial(topology, n_outputs=n_outputs, n_rows=n_rows))

@@ -118,7 +118,9 @@ class Journal:
                 rest = rest[self.file.write(rest) :]
 
     def record(self, key: str, scope: str, round_: int, seconds: float, answer: Any) -> None:
-        self.write("task", key=key, scope=scope, round=round_, seconds=round(seconds, 4), answer=answer)
+        self.write(
+            "task", key=key, scope=scope, round=round_, seconds=round(seconds, 4), answer=answer
+        )
 
     def recall(self, key: str) -> Any:
         """A task's recorded answer, or None if it has to be done (again)."""
@@ -128,7 +130,10 @@ class Journal:
         if b'"$array"' not in line:
             return unpack(line, {})["answer"]
         try:
-            with (self.folder / "arrays" / f"{key}.npz").open("rb") as file, np.load(file) as arrays:
+            with (
+                (self.folder / "arrays" / f"{key}.npz").open("rb") as file,
+                np.load(file) as arrays,
+            ):
                 return unpack(line, arrays)["answer"]
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             return None

@@ -57,9 +57,16 @@ class Pool:
         backend = self.backend
         own = isinstance(backend, LokyBackend) and self.n_workers > 1
         if own:
-            backend = LokyBackend(initializer=worker.start, initargs=(os.getpid(),), idle_worker_timeout=86400)
+            backend = LokyBackend(
+                initializer=worker.start, initargs=(os.getpid(),), idle_worker_timeout=86400
+            )
         parallel = Parallel(
-            self.n_jobs, backend, return_as="generator_unordered", batch_size=1, pre_dispatch="all", max_nbytes="200K"
+            self.n_jobs,
+            backend,
+            return_as="generator_unordered",
+            batch_size=1,
+            pre_dispatch="all",
+            max_nbytes="200K",
         )
         self.resources.enter_context(parallel)
         if own:
@@ -81,14 +88,18 @@ class Pool:
                 self.shipped[id(data)] = self.client.submit(worker.itself, data, pure=False), data
         return self.shipped[id(data)][0]
 
-    def run(self, tasks: Sequence[Task], deadline: float | None, finish_by: float | None = None) -> list[Any]:
+    def run(
+        self, tasks: Sequence[Task], deadline: float | None, finish_by: float | None = None
+    ) -> list[Any]:
         """An answer for each task, or None for one that `deadline` or an interrupt cut off.
 
         Essential tasks go first, and share the time until `finish_by`.
         """
         self.n_rounds += 1
         todo: dict[str, Task] = {}
-        for task in sorted(tasks, key=lambda task: (not task.job.essential, task.spare, -task.work)):
+        for task in sorted(
+            tasks, key=lambda task: (not task.job.essential, task.spare, -task.work)
+        ):
             todo.setdefault(task.key, task)
         answers = {key: self.journal.recall(key) for key in todo}
         todo = {key: task for key, task in todo.items() if answers[key] is None}
@@ -114,12 +125,16 @@ class Pool:
                     ) from error
         return [answers[task.key] for task in tasks]
 
-    def paces(self, tasks: Sequence[Task], deadline: float | None, finish_by: float | None) -> list[Pace]:
+    def paces(
+        self, tasks: Sequence[Task], deadline: float | None, finish_by: float | None
+    ) -> list[Pace]:
         allowance = None
         if finish_by is not None:
             n_turns = -(-sum(task.job.essential for task in tasks) // self.n_workers)
             allowance = max(0.5, finish_by - time.time()) / max(1, n_turns)
         return [
-            Pace(allowance=allowance) if task.job.essential else Pace(deadline, self.clock.stop_file)
+            Pace(allowance=allowance)
+            if task.job.essential
+            else Pace(deadline, self.clock.stop_file)
             for task in tasks
         ]

@@ -109,7 +109,9 @@ def usable_columns(cast: Cast, rows: Array | slice) -> tuple[list[Column], dict[
     columns, asides = [], {}
     for column in (each.take(rows) for each in cast.columns):
         reason = screening.unusable(column, cast.table.named)
-        wanted = column.name in cast.keep or (column.name in cast.insisted and reason in ("id", "free text"))
+        wanted = column.name in cast.keep or (
+            column.name in cast.insisted and reason in ("id", "free text")
+        )
         if reason and not wanted:
             asides[column.name] = reason
         else:
@@ -121,19 +123,28 @@ def usable_columns(cast: Cast, rows: Array | slice) -> tuple[list[Column], dict[
 
 
 def design_of(
-    cast: Cast, columns: Sequence[Column], target: Target, rows: Array, settings: Settings, notes: list[str]
+    cast: Cast,
+    columns: Sequence[Column],
+    target: Target,
+    rows: Array,
+    settings: Settings,
+    notes: list[str],
 ) -> Design:
     if cast.groups is not None:
         units = pd.factorize(cast.groups[rows])[0]
         if units.max() < 2:
-            raise AutoNNError(f"Validation needs at least 3 groups, and there are {units.max() + 1}.")
+            raise AutoNNError(
+                f"Validation needs at least 3 groups, and there are {units.max() + 1}."
+            )
     else:
         units = screening.repeats(columns, len(rows))
         n_repeats = len(rows) - units.max() - 1
         if n_repeats > len(rows) / 2 or cast.times is not None:
             units = np.arange(len(rows))
         elif n_repeats and (settings.cv is None or isinstance(settings.cv, Integral | str)):
-            notes.append(f"{n_repeats:,} rows repeat another's inputs, and stay on its side of every split.")
+            notes.append(
+                f"{n_repeats:,} rows repeat another's inputs, and stay on its side of every split."
+            )
     times = None if cast.times is None else cast.times[rows]
     cv = folds_of(settings.cv, len(cast.table), rows)
     design = Design(target.values, units, cast.groups is not None, times, settings.gap, cv)
@@ -158,21 +169,34 @@ def folds_of(cv: Any, n_rows: int, rows: Array) -> Any:
         raise AutoNNError(f"cv is neither a splitter nor pairs of row numbers: {error}") from None
 
 
-def brief_of(cast: Cast, columns: Sequence[Column], settings: Settings, space: Space, seed: int) -> Brief:
+def brief_of(
+    cast: Cast, columns: Sequence[Column], settings: Settings, space: Space, seed: int
+) -> Brief:
     names = [column.name for column in columns]
     keep = tuple(i for i, name in enumerate(names) if name in cast.keep)
     if settings.max_inputs and len(keep) > settings.max_inputs:
-        raise AutoNNError(f"keep names {len(keep)} columns, but max_inputs is {settings.max_inputs}.")
-    budgets = {name: getattr(settings, name) for name in ("population", "generations", "patience", "trials")}
-    effort = replace(EFFORTS[settings.effort], **{k: int(v) for k, v in budgets.items() if v is not None})
-    brief = Brief(len(columns), space, effort, seed, keep, settings.max_inputs and int(settings.max_inputs))
+        raise AutoNNError(
+            f"keep names {len(keep)} columns, but max_inputs is {settings.max_inputs}."
+        )
+    budgets = {
+        name: getattr(settings, name)
+        for name in ("population", "generations", "patience", "trials")
+    }
+    effort = replace(
+        EFFORTS[settings.effort], **{k: int(v) for k, v in budgets.items() if v is not None}
+    )
+    brief = Brief(
+        len(columns), space, effort, seed, keep, settings.max_inputs and int(settings.max_inputs)
+    )
     if settings.input_costs is None:
         return brief
     assays, prices = assays_and_prices(settings.input_costs, cast.table.names, names)
     return replace(brief, assays=assays, prices=prices)
 
 
-def column_notes(columns: Sequence[Column], asides: dict[str, str], leaks: Sequence[str]) -> list[str]:
+def column_notes(
+    columns: Sequence[Column], asides: dict[str, str], leaks: Sequence[str]
+) -> list[str]:
     lists = {
         f"Set aside as {reason}": [name for name in asides if asides[name] == reason]
         for reason in dict.fromkeys(asides.values())
@@ -186,4 +210,6 @@ def column_notes(columns: Sequence[Column], asides: dict[str, str], leaks: Seque
 def class_notes(target: Target) -> list[str]:
     counts = np.bincount(target.values, minlength=len(target.classes)) if target.classes else []
     rare = [label for label, count in zip(target.classes, counts, strict=True) if count < 3]
-    return [f"Classes with under 3 rows are kept, and can hardly be learnt: {listed(rare)}."] * bool(rare)
+    return [
+        f"Classes with under 3 rows are kept, and can hardly be learnt: {listed(rare)}."
+    ] * bool(rare)

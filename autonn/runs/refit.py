@@ -36,23 +36,40 @@ class Refit(Job):
     def run(self, data: Data, pace: Pace) -> dict[str, Any]:
         """The fields of a `Committee`."""
         early = self.lessons.halt < 0.5 or bool(self.genomes[0].training.patience)
-        features, weights = self.train(data, slice(None), pace, early and "committee" in data.splits)
-        sound = np.all([np.isfinite(a).reshape(len(a), -1).all(axis=1) | np.zeros(self.size, bool) for a in weights.values()], axis=0)
+        features, weights = self.train(
+            data, slice(None), pace, early and "committee" in data.splits
+        )
+        sound = np.all(
+            [
+                np.isfinite(a).reshape(len(a), -1).all(axis=1) | np.zeros(self.size, bool)
+                for a in weights.values()
+            ],
+            axis=0,
+        )
         gain, offset = self.outputs(data)
         return {
             "architecture": asdict(self.genomes[0].architecture),
             "basis": vars(features.parts[0][1]),
-            "weights": {name: a.copy() for name, a in select(weights, np.flatnonzero(sound).tolist()).items()},
+            "weights": {
+                name: a.copy()
+                for name, a in select(weights, np.flatnonzero(sound).tolist()).items()
+            },
             "gain": gain,
             "offset": offset,
             "factors": data.rule.with_cut(self.lessons.cut),
         }
 
-    def train(self, data: Data, rows: Array | slice, pace: Pace, bagged: bool) -> tuple[Features, Weights]:
+    def train(
+        self, data: Data, rows: Array | slice, pace: Pace, bagged: bool
+    ) -> tuple[Features, Weights]:
         first = self.genomes[0]
-        features = Features.of(data, rows, [g.inputs for g in self.genomes], first.architecture.numbers)
+        features = Features.of(
+            data, rows, [g.inputs for g in self.genomes], first.architecture.numbers
+        )
         Y, row_weights = data.Y[rows], data.weights[rows].astype(np.float32)
-        roles = data.splits["committee"][:, rows] if bagged else np.full((1, len(Y)), TRAIN, np.int8)
+        roles = (
+            data.splits["committee"][:, rows] if bagged else np.full((1, len(Y)), TRAIN, np.int8)
+        )
         train, stopping = row_weights * (roles == TRAIN), row_weights * (roles == VALID)
         members = [
             Member(
@@ -77,7 +94,9 @@ class Refit(Job):
         """The gain and offset that turn scores into the target's units or calibrated logits."""
         if not data.classify:
             return data.scale, data.centre
-        prior = loss_for(True, data.Y.shape[1]).prior(np.average(data.Y, axis=0, weights=data.weights))
+        prior = loss_for(True, data.Y.shape[1]).prior(
+            np.average(data.Y, axis=0, weights=data.weights)
+        )
         sharpness = self.lessons.sharpness ** (AVERAGED if self.size > 1 else 1)
         return np.full(len(prior), sharpness), (1 - sharpness) * prior
 
@@ -93,7 +112,9 @@ class Variants(Refit):
         shape = self.genomes[0].architecture
         scores = FAMILIES[shape.family].predict(weights, shape, features.of_rows(data.held))
         gain, offset = self.outputs(data)
-        values = np.nan_to_num(scores).transpose(1, 0, 2) * gain[:, None, None] + offset[:, None, None]
+        values = (
+            np.nan_to_num(scores).transpose(1, 0, 2) * gain[:, None, None] + offset[:, None, None]
+        )
         values = probabilities(values) if data.classify else values
         values = values.reshape(len(values), len(self.genomes), self.size, -1).mean(axis=2)
         return values.transpose(1, 2, 0).astype(np.float32)

@@ -82,7 +82,11 @@ def plain(value: Any) -> Any:
 def digest(*values: Any) -> int:
     code = 0
     for value in values:
-        data = np.ascontiguousarray(value).data if isinstance(value, np.ndarray) else repr(value).encode()
+        data = (
+            np.ascontiguousarray(value).data
+            if isinstance(value, np.ndarray)
+            else repr(value).encode()
+        )
         code = zlib.crc32(data, code)
     return code
 
@@ -90,14 +94,19 @@ def digest(*values: Any) -> int:
 def fingerprints(studies: Sequence[Study]) -> dict[str, int]:
     """A checksum of each thing that the results depend on, under a name for messages."""
     cast = studies[0].problem.cast
-    found = {"the number of rows": len(cast.table), "the order of the columns": digest(cast.offered)}
+    found = {
+        "the number of rows": len(cast.table),
+        "the order of the columns": digest(cast.offered),
+    }
     found |= {f"the column {c.name}": digest(c.values + 0.0, c.levels) for c in cast.columns}
     found |= {f"the target {t.name}": digest(t.values, t.classes) for t in cast.targets}
     found |= {f"the {name}": digest(getattr(cast, name)) for name in ("weights", "groups", "times")}
     briefs = [study.problem.brief for study in studies]
     found["input_costs"] = digest([(brief.assays, brief.prices) for brief in briefs])
     scopes = [scope for study in studies for scope in study.searches]
-    found["the splits (cv)"] = digest(*(a for s in scopes for a in (s.held, s.data.splits["search"])))
+    found["the splits (cv)"] = digest(
+        *(a for s in scopes for a in (s.held, s.data.splits["search"]))
+    )
     return found
 
 
@@ -135,9 +144,13 @@ def recorded(header: dict[str, Any], folder: Path) -> Request:
         )
     settings = Settings(**header["settings"] | {"space": header["space"], "run_dir": folder})
     roles, notation = Roles(**header["roles"]), Notation(**header["notation"])
-    return Request(header["source"], settings, roles, notation, None, header["command"], header["rivals"])
+    return Request(
+        header["source"], settings, roles, notation, None, header["command"], header["rivals"]
+    )
 
 
 def versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "pandas", "deap", "optuna", "scikit-learn")}
+    libraries = {
+        name: version(name) for name in ("numpy", "pandas", "deap", "optuna", "scikit-learn")
+    }
     return {"autonn": __version__, "python": platform.python_version()} | libraries

@@ -31,7 +31,12 @@ class Runner:
     same work, and the outer folds still score the procedure that gave the model."""
 
     def __init__(
-        self, studies: Sequence[Study], n_jobs: int | None, journal: Journal, clock: Clock, watcher: Callable[[Progress], None]
+        self,
+        studies: Sequence[Study],
+        n_jobs: int | None,
+        journal: Journal,
+        clock: Clock,
+        watcher: Callable[[Progress], None],
     ) -> None:
         self.studies, self.journal, self.clock, self.watcher = studies, journal, clock, watcher
         self.scopes = [scope for study in studies for scope in study.searches]
@@ -53,7 +58,9 @@ class Runner:
         """Until it ends, or until the time left is what about `n_tasks_after` more tasks need."""
         tasks = next(plan, None)
         while tasks is not None:
-            needed = self.pool.longest * n_tasks_after * max(1, len(self.scopes) / self.pool.n_workers)
+            needed = (
+                self.pool.longest * n_tasks_after * max(1, len(self.scopes) / self.pool.n_workers)
+            )
             answers = self.pool.run(tasks, self.clock.deadline(share, needed))
             if any(answer is None for answer in answers):
                 return self.note_cut()
@@ -64,7 +71,9 @@ class Runner:
             self.announce()
 
     def finish(self, plan: Round[list[Outcome]]) -> list[Outcome]:
-        answers = self.pool.run(next(plan), self.clock.deadline(0.08, 1), self.clock.deadline(0.05, 1))
+        answers = self.pool.run(
+            next(plan), self.clock.deadline(0.08, 1), self.clock.deadline(0.05, 1)
+        )
         if self.pool.hurried or any(answer is None for answer in answers):
             self.note_cut()
         try:

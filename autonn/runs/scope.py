@@ -35,7 +35,9 @@ SEARCH_BLOCKS, MOST_HELD = 32, 10_000
 class Scope:
     """Everything that steers the search, the encoder included, is made from `rows` alone."""
 
-    def __init__(self, problem: Problem, settings: Settings, label: str, roles: Array | None = None) -> None:
+    def __init__(
+        self, problem: Problem, settings: Settings, label: str, roles: Array | None = None
+    ) -> None:
         self.problem, self.settings, self.name = problem, settings, f"{problem.target.name}/{label}"
         self.rows = slice(None) if roles is None else np.flatnonzero(roles == TRAIN)
         self.held = np.zeros(0, int) if roles is None else np.flatnonzero(roles == VALID)
@@ -121,7 +123,9 @@ class Scope:
         size, fidelity = self.settings.committee, entry.candidate.fidelity
         job = Refit([entry.genome], fidelity, entry.result.lean(), size, essential)
         n_rows = len(self.data.Z)
-        work, _ = self.estimator.cost(job.genomes, size, steps_of(entry.genome, fidelity, n_rows), n_rows)
+        work, _ = self.estimator.cost(
+            job.genomes, size, steps_of(entry.genome, fidelity, n_rows), n_rows
+        )
         (answer,) = yield [Task(self.name, self.data, job, work)]
         if answer and not all(map(len, answer["weights"].values())):
             if essential:
@@ -129,22 +133,41 @@ class Scope:
             return None
         return answer and Committee.from_tree(answer)
 
-    def variants(self, entry: Entry, input_sets: Sequence[Inputs], size: int) -> Round[list[Array] | None]:
+    def variants(
+        self, entry: Entry, input_sets: Sequence[Inputs], size: int
+    ) -> Round[list[Array] | None]:
         """What the entry's network, retrained on each set of inputs, predicts for the witnesses."""
-        candidates = [Candidate(entry.genome, entry.candidate.fidelity).but(inputs=each) for each in input_sets]
+        candidates = [
+            Candidate(entry.genome, entry.candidate.fidelity).but(inputs=each)
+            for each in input_sets
+        ]
         cut = stacks(candidates, self.data, self.estimator, self.problem.brief.effort.tasks, size)
         lessons, fidelity = entry.result.lean(), entry.candidate.fidelity
         answers = yield [
-            Task(self.name, self.data, Variants([candidates[i].genome for i in places], fidelity, lessons, size), work, spare=True)
+            Task(
+                self.name,
+                self.data,
+                Variants([candidates[i].genome for i in places], fidelity, lessons, size),
+                work,
+                spare=True,
+            )
             for places, work in cut
         ]
         if any(answer is None for answer in answers):
             return None
-        made = {i: each for (places, _), answer in zip(cut, answers, strict=True) for i, each in zip(places, answer, strict=True)}
+        made = {
+            i: each
+            for (places, _), answer in zip(cut, answers, strict=True)
+            for i, each in zip(places, answer, strict=True)
+        }
         return [made[i] for i in range(len(candidates))]
 
-    def predictions(self, rows: Array, values: Array, blocks: Array, labels: Array | None = None) -> Predictions:
+    def predictions(
+        self, rows: Array, values: Array, blocks: Array, labels: Array | None = None
+    ) -> Predictions:
         """`values` for some rows of the problem, beside the truth."""
         problem = self.problem
-        made = Predictions(problem.target.values[rows], values, problem.weights[rows], blocks[rows], labels)
+        made = Predictions(
+            problem.target.values[rows], values, problem.weights[rows], blocks[rows], labels
+        )
         return made if labels is not None else problem.goal.rule.labelled(made)

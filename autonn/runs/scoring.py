@@ -23,15 +23,24 @@ def score_table(findings: Findings, table: Table, metric: Metric | None = None) 
     facts, surprises = findings.facts, Counter[str]()
     target = targets.like(table, findings.targets, findings.classes)
     values = findings.predict(table, surprises)
-    weight, group = (facts["roles"][role] and table.names.near(facts["roles"][role]) for role in ("weight", "group"))
+    weight, group = (
+        facts["roles"][role] and table.names.near(facts["roles"][role])
+        for role in ("weight", "group")
+    )
     weights = checked_weights(typed(table, weight[0], "number").values if weight else 1, len(table))
     units = typed(table, group[0], "category").values + 1 if group else np.arange(len(table))
     assert weights is not None
     rows = np.flatnonzero(target.known & (weights > 0))
     if not len(rows):
-        raise AutoNNError(f"No row has a value for {findings.name!r}, so there is nothing to score.")
+        raise AutoNNError(
+            f"No row has a value for {findings.name!r}, so there is nothing to score."
+        )
     times = np.arange(len(table)) if facts["settings"]["time"] else None
-    blocks = Design(target.values, units, bool(group), times).take(rows).blocks(400, np.random.default_rng(0))
+    blocks = (
+        Design(target.values, units, bool(group), times)
+        .take(rows)
+        .blocks(400, np.random.default_rng(0))
+    )
     labels = findings.model.committee.decide(values[rows])
     made = Predictions(target.values[rows], values[rows], weights[rows], blocks, labels)
     metric = metric or recorded_metric(findings, target.take(rows), made.weights)
@@ -47,7 +56,9 @@ def recorded_metric(findings: Findings, target: targets.Target, weights: Any) ->
     """The search's headline metric. A scorer that was an object is not stored, so the default stands in."""
     facts = findings.facts
     scoring = facts["settings"]["scoring"]
-    if isinstance(scoring, str) and (scorer := scorer_of(scoring, target, weights, facts["positive"])):
+    if isinstance(scoring, str) and (
+        scorer := scorer_of(scoring, target, weights, facts["positive"])
+    ):
         return scorer
     if facts["error_costs"]:
         return Cost(costs=tuple(facts["error_costs"]))

@@ -27,7 +27,10 @@ def seconds(text: str) -> float:
 class Settings:
     """The parameters of the estimators. Nothing is checked until `check`, as scikit-learn asks."""
 
-    strategy: str = option("genetic", "genetic, forward, greedy, backward, best-first, exhaustive, random, automlp, grow, prune or auto")
+    strategy: str = option(
+        "genetic",
+        "genetic, forward, greedy, backward, best-first, exhaustive, random, automlp, grow, prune or auto",
+    )
     space: Any = option("default", "a preset search space, or a TOML file")
     effort: str = option("standard", "the budget", choices=("quick", "standard", "thorough"))
     population: int | None = option(None, "candidates in a generation", **COUNT)
@@ -40,15 +43,25 @@ class Settings:
     input_costs: Any = option(None, "a CSV of column,assay,price", metavar="FILE")
     scoring: Any = option(None, "a scikit-learn scoring name; log loss or RMSE by default")
     cv: Any = option(None, "a number of folds, or loo for leave-one-out", metavar="FOLDS")
-    time: Any = option(None, "the column that orders the rows; alone, row order", nargs="?", const=True, metavar="COLUMN")
+    time: Any = option(
+        None,
+        "the column that orders the rows; alone, row order",
+        nargs="?",
+        const=True,
+        metavar="COLUMN",
+    )
     gap: int = option(0, "rows to skip between training and validation", **COUNT)
     positive: Any = option(None, "the class of interest; else the rarer one", metavar="CLASS")
     class_weight: Any = option(None, "a class's training weight, or balanced", **PAIRS)
     error_costs: Any = option(None, "the cost of missing a class", **PAIRS)
     categorical: Any = option(None, "columns of numbers that are really codes", **COLUMNS)
-    assessment: str = option("auto", "how the honest score is made", choices=("auto", "holdout", "nested", "none"))
+    assessment: str = option(
+        "auto", "how the honest score is made", choices=("auto", "holdout", "nested", "none")
+    )
     committee: int = option(5, "networks to average", **COUNT)
-    memory: int = option(512, "megabytes that one stack of networks may take", type=int, metavar="MB")
+    memory: int = option(
+        512, "megabytes that one stack of networks may take", type=int, metavar="MB"
+    )
     n_jobs: int | None = option(None, "workers; all cores by default", flag="--jobs", **COUNT)
     random_state: Any = option(None, "the seed; 0 by default", flag="--seed", **COUNT)
     verbose: int = 0
@@ -62,11 +75,15 @@ class Settings:
             value = getattr(self, name)
             unset = value is None and self.__dataclass_fields__[name].default is None
             if not unset and not (isinstance(value, Integral) and int(value) >= low):
-                raise AutoNNError(f"{name} must be a whole number of at least {low}, and is {value!r}.")
+                raise AutoNNError(
+                    f"{name} must be a whole number of at least {low}, and is {value!r}."
+                )
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or not self.n_jobs):
             raise AutoNNError(f"n_jobs must be a number of workers or -1, and is {self.n_jobs!r}.")
         if self.limit is not None and not (isinstance(self.limit, Real) and self.limit > 0):
-            raise AutoNNError(f"time_limit must be a positive duration, and is {self.time_limit!r}.")
+            raise AutoNNError(
+                f"time_limit must be a positive duration, and is {self.time_limit!r}."
+            )
         if self.gap and not self.time:
             raise AutoNNError("gap skips rows between earlier and later times, so it needs time.")
 
@@ -103,5 +120,7 @@ def number_by_name(given: Any, role: str) -> dict[Any, float]:
         pairs = [pair for found in split for pair in found]
     for name, value in pairs:
         if not re.fullmatch(r" *(\d+\.?\d*|\.\d+)(e[-+]?\d+)? *", str(value)):
-            raise AutoNNError(f"{role} needs NAME=NUMBER, not negative, and has {name!r} with {value!r}.")
+            raise AutoNNError(
+                f"{role} needs NAME=NUMBER, not negative, and has {name!r} with {value!r}."
+            )
     return {name: float(value) for name, value in pairs}

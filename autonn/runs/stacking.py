@@ -20,7 +20,11 @@ def kind(candidate: Candidate, steps: int) -> Hashable:
 
 
 def stacks(
-    candidates: Sequence[Candidate], data: Data, estimator: Estimator, n_tasks: int, n_each: int | None = None
+    candidates: Sequence[Candidate],
+    data: Data,
+    estimator: Estimator,
+    n_tasks: int,
+    n_each: int | None = None,
 ) -> list[tuple[list[int], float]]:
     """Positions in `candidates` for each stack, with its estimated work.
 

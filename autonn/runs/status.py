@@ -26,9 +26,17 @@ class Status:
         found = []
         for target in self.header["targets"]:
             last = self.progress.get(target["target"], {})
-            so_far = {"selected_inputs": last.get("inputs", []), "topology": None, "assessment": None}
+            so_far = {
+                "selected_inputs": last.get("inputs", []),
+                "topology": None,
+                "assessment": None,
+            }
             so_far |= {"evaluations": last.get("evaluations", 0), "stopped_by": None}
-            more = {"stage": last.get("stage", "start"), "generation": last.get("generation", 0), "search_loss": last.get("loss")}
+            more = {
+                "stage": last.get("stage", "start"),
+                "generation": last.get("generation", 0),
+                "search_loss": last.get("loss"),
+            }
             found.append(target | so_far | place | more)
         return found
 
@@ -43,7 +51,9 @@ def status_of(folder: Path) -> Status:
         elif record["kind"] == "end":
             status.results, status.state = record["results"], "finished"
     if not status.header:
-        raise AutoNNError(f"The run in {str(folder)!r} has recorded nothing. Start it with `autonn search`.")
+        raise AutoNNError(
+            f"The run in {str(folder)!r} has recorded nothing. Start it with `autonn search`."
+        )
     if is_live(folder):
         status.state = "running"
     return status

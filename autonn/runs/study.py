@@ -40,7 +40,11 @@ class Study:
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self.problem, rng = problem, np.random.default_rng(problem.brief.seed)
         self.whole = Scope(problem, settings, "all")
-        splits = [] if problem.method == "none" else problem.design.outer(problem.method == "nested", rng)
+        splits = (
+            []
+            if problem.method == "none"
+            else problem.design.outer(problem.method == "nested", rng)
+        )
         self.outer = [Scope(problem, settings, f"fold{i}", roles) for i, roles in enumerate(splits)]
         self.searches = self.outer if problem.method == "holdout" else [self.whole, *self.outer]
         self.lead = self.searches[0]
@@ -51,22 +55,42 @@ class Study:
     def finish(self, rivals: Sequence[str]) -> Round[Outcome]:
         """One round. What a time limit or an interrupt cuts from it is left out of the findings."""
         problem, lead, entries = self.problem, self.lead, self.lead.refinement.front()
-        plans: list[Any] = [together(self.predictor(entry, entry is entries[-1]) for entry in entries)]
+        plans: list[Any] = [
+            together(self.predictor(entry, entry is entries[-1]) for entry in entries)
+        ]
         if self.outer:
-            plans += [together(map(self.held_out, self.outer)), compare(rivals, self.outer, self.blocks)]
+            plans += [
+                together(map(self.held_out, self.outer)),
+                compare(rivals, self.outer, self.blocks),
+            ]
             plans += [examine(lead, self.outer, self.blocks)]
         front, *assessed = yield from together(plans)
         front = [point for point in front if point]
         facts, held, rows = self.facts(front[-1]), None, None
         if assessed:
-            held, rows = Predictions.joined(assessed[0]), np.concatenate([s.held for s in self.outer])
+            held, rows = (
+                Predictions.joined(assessed[0]),
+                np.concatenate([s.held for s in self.outer]),
+            )
             facts |= self.scores(held, rows, assessed[1])
         facts["evidence"] = self.evidence(assessed[2] if assessed else {})
-        history = lead.history.columns(problem.brief, self.places, self.whole.data.Y.shape[1], len(problem.rows))
-        findings = Findings(
-            problem.target.names, problem.target.classes, problem.cast.offered, problem.cast.table.named, front, facts, history
+        history = lead.history.columns(
+            problem.brief, self.places, self.whole.data.Y.shape[1], len(problem.rows)
         )
-        return Outcome(findings, held, None if rows is None else problem.cast.table.frame.index.to_numpy()[problem.rows[rows]])
+        findings = Findings(
+            problem.target.names,
+            problem.target.classes,
+            problem.cast.offered,
+            problem.cast.table.named,
+            front,
+            facts,
+            history,
+        )
+        return Outcome(
+            findings,
+            held,
+            None if rows is None else problem.cast.table.frame.index.to_numpy()[problem.rows[rows]],
+        )
 
     def predictor(self, entry: Entry, essential: bool) -> Round[Predictor | None]:
         committee = yield from self.whole.committee(entry, essential)
@@ -85,10 +109,14 @@ class Study:
         committee = yield from scope.committee(pick, essential=True)
         assert committee is not None
         columns = [self.problem.columns[i].take(scope.held) for i in pick.genome.inputs]
-        values = committee.predict(scope.encoder.only(pick.genome.inputs).encode(columns, len(scope.held)))
+        values = committee.predict(
+            scope.encoder.only(pick.genome.inputs).encode(columns, len(scope.held))
+        )
         return scope.predictions(scope.held, values, self.blocks, committee.decide(values))
 
-    def scores(self, held: Predictions, rows: Array, rivals: dict[str, Predictions]) -> dict[str, Any]:
+    def scores(
+        self, held: Predictions, rows: Array, rivals: dict[str, Predictions]
+    ) -> dict[str, Any]:
         problem = self.problem
         metric, classes = problem.goal.headline(problem.target.values), problem.target.classes
         witnessed = held.take(np.concatenate([np.isin(s.held, s.witnesses) for s in self.outer]))
@@ -96,7 +124,8 @@ class Study:
             "assessment": asdict(assess(metric, held, problem.method)),
             "metrics": figures(held, classes),
             "comparisons": standings(metric, witnessed, rivals, problem.method, classes),
-            "held_out": diagnostics.held_out(held, problem.goal.rule.positive) | {"rows": len(rows)},
+            "held_out": diagnostics.held_out(held, problem.goal.rule.positive)
+            | {"rows": len(rows)},
         }
 
     def evidence(self, tested: dict[int, dict[str, Any]]) -> dict[str, dict[str, Any]]:

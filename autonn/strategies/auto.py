@@ -20,7 +20,13 @@ class Everything(Wrapper):
         yield from self.tried([self.brief.first(self.ranking)])
 
 
-RIVALS: dict[type[Strategy], int | None] = {Genetic: None, Greedy: 100, BestFirst: 60, Backward: 30, Everything: None}
+RIVALS: dict[type[Strategy], int | None] = {
+    Genetic: None,
+    Greedy: 100,
+    BestFirst: 60,
+    Backward: 30,
+    Everything: None,
+}
 """With the most inputs at which each is still affordable."""
 
 
@@ -34,7 +40,9 @@ class Auto(Strategy):
 
     def plan(self) -> Plan[None]:
         brief, self.stage = self.brief, "choose"
-        kinds = [kind for kind, most in RIVALS.items() if brief.n_inputs <= (most or brief.n_inputs)]
+        kinds = [
+            kind for kind, most in RIVALS.items() if brief.n_inputs <= (most or brief.n_inputs)
+        ]
         teams = [[kind(replace(brief, folds=f"part{i}")) for i in range(PARTS)] for kind in kinds]
         self.trials = teams[0]
         yield from together([trial.rounds for team in teams for trial in team])
@@ -42,7 +50,9 @@ class Auto(Strategy):
         candidates = []
         for team in teams:
             picks = tuple(self.inputs_of(trial) for trial in team)
-            candidates.append(replace(brief.candidate(picks[0], shape), folds="parts", fold_inputs=picks))
+            candidates.append(
+                replace(brief.candidate(picks[0], shape), folds="parts", fold_inputs=picks)
+            )
         losses = [entry.loss for entry in (yield from self.score(candidates))]
         self.winner = winner = kinds[losses.index(min(losses))](brief)
         self.best_at, self.stage = winner.best_at, type(winner).__name__.lower()
@@ -53,14 +63,20 @@ class Auto(Strategy):
 
     def inputs_of(self, trial: Strategy) -> tuple[int, ...]:
         entries = [entry for entry in trial.finalists() if entry.genome.inputs]
-        return smallest_near_best(entries, self.brief).genome.inputs if entries else self.brief.first(trial.ranking)
+        return (
+            smallest_near_best(entries, self.brief).genome.inputs
+            if entries
+            else self.brief.first(trial.ranking)
+        )
 
     def finalists(self) -> list[Entry]:
         """If it is stopped while choosing, those of a genetic search on two thirds of the rows."""
         if self.winner and (found := self.winner.finalists()):
             return found
         found = self.trials[0].finalists() if self.trials else []
-        return [replace(entry, candidate=replace(entry.candidate, fold_inputs=None)) for entry in found]
+        return [
+            replace(entry, candidate=replace(entry.candidate, fold_inputs=None)) for entry in found
+        ]
 
     def bar(self) -> float:
         return self.winner.bar() if self.winner else super().bar()

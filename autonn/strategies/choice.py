@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from autonn.strategies.brief import Brief
 from autonn.strategies.messages import Entry
 
-TOLERANCE, PER_INPUT = 0.5, 0.025
-"""In paired standard errors. A whole one prunes too hard, but each input saved adds a little."""
+TOLERANCE = 0.5
+"""In paired standard errors. A whole one prunes too hard."""
 NEGLIGIBLE = 0.002
 """A share of the loss that is no reason for a larger model, however certain it is."""
 
 
-def near_best(entries: Sequence[Entry]) -> list[Entry]:
+def near_best(entries: Sequence[Entry], tolerance: float = TOLERANCE) -> list[Entry]:
     best = min(entries, key=lambda entry: entry.loss)
 
     def slack(entry: Entry) -> float:
-        saved = max(0, len(best.genome.inputs) - len(entry.genome.inputs))
-        return max((TOLERANCE + PER_INPUT * saved) * entry.result.error(best.result), NEGLIGIBLE * abs(best.loss))
+        return max(tolerance * entry.result.error(best.result), NEGLIGIBLE * abs(best.loss))
 
     return [entry for entry in entries if entry is best or entry.loss - best.loss <= slack(entry)]
 

@@ -28,5 +28,7 @@ class Effort:
 EFFORTS = {
     "quick": Effort(6, 2, 2, 2, 0.5, stride=0.6, doubled=12, longest=2.5, tasks=4, subsets=1023),
     "standard": Effort(16, 8, 3, 12, 1, stride=0.78, doubled=150, longest=8, tasks=6, subsets=8191),
-    "thorough": Effort(128, 25, 6, 96, 1.5, stride=0.85, doubled=150, longest=16, tasks=48, subsets=65535),
+    "thorough": Effort(
+        128, 25, 6, 96, 1.5, stride=0.85, doubled=150, longest=16, tasks=48, subsets=65535
+    ),
 }

@@ -30,8 +30,6 @@ class Individual:
 
 
 class Genetic(Strategy):
-    trims = True
-
     def __init__(self, brief: Brief) -> None:
         super().__init__(brief)
         self.ladder = Ladder(self)
@@ -46,7 +44,9 @@ class Genetic(Strategy):
             yield from self.recode()
         self.stage, self.stopped_by = "evolve", "generations"
         variation = Variation(self.brief, self.ranking if self.ladder.rungs else None)
-        self.survive([e for e in self.best_at.values() if e not in [i.entry for i in self.population]])
+        self.survive(
+            [e for e in self.best_at.values() if e not in [i.entry for i in self.population]]
+        )
         if not self.population:
             self.survive((yield from self.score(self.brood(variation.random))))
         self.bred |= {each.genome for each in self.known if each.fidelity == effort.fidelity}
@@ -70,8 +70,17 @@ class Genetic(Strategy):
         """Seed the population with the ladder's pick under each encoding."""
         if self.ladder.allowed():
             pick = self.ladder.pick().genome
-            shapes = (self.brief.space.shape(pick.architecture, numbers=kind) for kind in self.brief.space.numbers)
-            self.survive((yield from self.score(self.brief.candidate(pick.inputs, s, wants=("blocks",)) for s in shapes)))
+            shapes = (
+                self.brief.space.shape(pick.architecture, numbers=kind)
+                for kind in self.brief.space.numbers
+            )
+            self.survive(
+                (
+                    yield from self.score(
+                        self.brief.candidate(pick.inputs, s, wants=("blocks",)) for s in shapes
+                    )
+                )
+            )
 
     def brood(self, make: Callable[[], tuple[set[int], Architecture]]) -> list[Candidate]:
         """A population's worth of genomes that were never tried, or as many as turn up."""
@@ -113,7 +122,9 @@ class Genetic(Strategy):
 
         def lag(i: int) -> float:
             cost = self.size(heat[i])[0]
-            cheaper = [loss for other, loss in pace if other <= cost] or [loss for _, loss in pace[:1]]
+            cheaper = [loss for other, loss in pace if other <= cost] or [
+                loss for _, loss in pace[:1]
+            ]
             return heat[i].loss - min(filter(math.isfinite, cheaper), default=0)
 
         promoted = sorted(range(len(children)), key=lag)[: math.ceil(PROMOTED * len(children))]
@@ -178,7 +189,9 @@ class Genetic(Strategy):
         best_rung = min(rungs, key=order)
         sizes += [best_rung] * (best_rung not in sizes and not quick)
         found = [pick]
-        for entry, shape in [(e, s) for e in sizes for s in shapes[:1]] + [(pick, s) for s in shapes[1 : 1 if quick else 3]]:
+        for entry, shape in [(e, s) for e in sizes for s in shapes[:1]] + [
+            (pick, s) for s in shapes[1 : 1 if quick else 3]
+        ]:
             found.append(replace(entry, candidate=entry.candidate.but(architecture=shape)))
         return found + self.challengers
 
@@ -190,6 +203,11 @@ class Genetic(Strategy):
             return ()
         fair = self.ladder.nearest(n_inputs).fair
         return fair.candidate.fold_inputs or [fair.genome.inputs]
+
+    def fewest(self) -> int:
+        """The smallest rung that is not clearly worse than the best."""
+        rungs = [rung.fair for rung in self.ladder.allowed()]
+        return len(near_best(rungs, 1.5)[0].genome.inputs) if rungs else 0
 
     def bar(self) -> float:
         return 2 if self.ladder.rungs else super().bar()

@@ -108,8 +108,7 @@ class Ladder:
             base = self.per_fold(base, linear, SCOUTED // 4)
         base = replace(base, fidelity=max(1, base.fidelity), seed=-1)
         entries = yield from self.strategy.score(
-            base.but(training=Training(input_penalty=penalty))
-            for penalty in PENALTIES
+            base.but(training=Training(input_penalty=penalty)) for penalty in PENALTIES
         )
         best = min(entries, key=order).result
         if best.relevance is None:
@@ -135,7 +134,9 @@ class Ladder:
             self.per_fold(self.brief.candidate([0], shape, wants=WANTS), ranking, size)
             for ranking, shape in pairs
         )
-        cheapest = min(near_best(self.probes), key=lambda e: (e.genome.architecture.numbers == "bins", e.loss))
+        cheapest = min(
+            near_best(self.probes), key=lambda e: (e.genome.architecture.numbers == "bins", e.loss)
+        )
         ranking, shape = pairs[self.probes.index(cheapest)]
         ranking.learns &= shape.family == "mlp"
         return ranking, shape
@@ -173,8 +174,12 @@ class Ladder:
                 self.orders[(low + high) // 2] = between.orders
         yield from together(steps)
 
-    def step(self, ranking: Ranking, shape: Architecture, size: int, fair: bool = True) -> Plan[Rung]:
-        shared = self.brief.candidate(self.brief.first(ranking.orders[-1], size), shape, wants=WANTS)
+    def step(
+        self, ranking: Ranking, shape: Architecture, size: int, fair: bool = True
+    ) -> Plan[Rung]:
+        shared = self.brief.candidate(
+            self.brief.first(ranking.orders[-1], size), shape, wants=WANTS
+        )
         wanted = [self.per_fold(shared, ranking, size)] * fair
         wanted += [shared] * (not fair or size <= self.brief.effort.doubled)
         entries = yield from self.strategy.score(wanted)

@@ -11,8 +11,8 @@ from autonn.strategies.tuning import Tuner
 
 FRONT_POINTS, SMALLEST = 12, 7
 """Each point of the front costs a training, so past its smallest few it is thinned."""
-CHANCE, TRIMMED = 0.8, 0.015
-"""The second is the most, as a share of the loss, that all trimmed inputs may seem to be worth."""
+CHANCE, IDLE = 1.6, 0.004
+"""An input that is worth less than this share of the loss may go even below the ladder's floor."""
 
 
 class Refinement(Strategy):
@@ -42,13 +42,17 @@ class Refinement(Strategy):
 
     def guess(self) -> Entry:
         """For a search that was stopped before it had scored anything."""
-        inputs = self.brief.first(self.search.ranking, min(self.brief.cap, max(20, len(self.brief.keep))))
-        return Entry(self.brief.candidate(inputs, self.brief.space.start()), Result(math.inf, halt=0.4))
+        inputs = self.brief.first(
+            self.search.ranking, min(self.brief.cap, max(20, len(self.brief.keep)))
+        )
+        return Entry(
+            self.brief.candidate(inputs, self.brief.space.start()), Result(math.inf, halt=0.4)
+        )
 
     def plan(self) -> Plan[None]:
         yield from self.confirm()
         if self.pick.genome.inputs and math.isfinite(self.pick.loss):
-            if self.search.trims:
+            if self.search.fewest():
                 yield from self.trim()
             yield from self.tune()
 
@@ -89,11 +93,12 @@ class Refinement(Strategy):
             return
         whole = replace(pick.candidate, fold_inputs=None, seed=2, wants=("worth",))
         (entry,) = yield from self.score([whole])
-        # The best of many useless inputs seems to be worth about the logarithm of their number.
-        bar, left, spent = CHANCE * math.log(2 + self.brief.n_inputs - len(inputs)), list(inputs), 0.0
+        left, fewest = list(inputs), self.search.fewest()
         for (worth, share), i in sorted(zip(entry.result.worth or (), inputs, strict=False)):
-            if worth < bar and spent + share <= TRIMMED and i not in self.brief.keep and len(left) > 1:
-                spent += max(share, 0)
+            # The more inputs have proved useless, the likelier a weak one only seems to help.
+            bar = 0.3 + CHANCE * math.log(self.brief.n_inputs / len(left))
+            spare = share < IDLE or len(left) > fewest
+            if worth < bar and spare and i not in self.brief.keep and len(left) > 1:
                 left.remove(i)
         self.pick = replace(pick, candidate=pick.candidate.but(inputs=tuple(left)))
 

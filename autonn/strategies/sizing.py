@@ -37,7 +37,12 @@ class Sizing(Strategy):
         found = [min(self.kept, key=order), self.kept[-1]] if self.kept else super().finalists()
         length = self.brief.space.training.length
         return [
-            replace(entry, candidate=entry.candidate.but(training=replace(entry.genome.training, length=length)))
+            replace(
+                entry,
+                candidate=entry.candidate.but(
+                    training=replace(entry.genome.training, length=length)
+                ),
+            )
             for entry in found
         ]
 
@@ -54,7 +59,10 @@ class Grow(Sizing):
             for entry in (yield from self.score(self.resized(base, width) for width in widths)):
                 if not self.kept or entry.loss < self.kept[-1].loss:
                     self.kept.append(entry)
-            if widths[-1] - self.kept[-1].genome.architecture.hidden[0] > self.brief.effort.patience:
+            if (
+                widths[-1] - self.kept[-1].genome.architecture.hidden[0]
+                > self.brief.effort.patience
+            ):
                 self.stopped_by = "patience"
                 return
 
@@ -66,8 +74,14 @@ class Prune(Sizing):
 
     def sizes(self, base: Candidate) -> Plan[None]:
         width, training = self.widest, base.genome.training
-        self.kept = yield from self.score([replace(self.resized(base, width), seed=3, wants=CHECKPOINT)])
-        gentle = replace(training, length=self.BRIEF * training.length, learning_rate=self.BRIEF * training.learning_rate)
+        self.kept = yield from self.score(
+            [replace(self.resized(base, width), seed=3, wants=CHECKPOINT)]
+        )
+        gentle = replace(
+            training,
+            length=self.BRIEF * training.length,
+            learning_rate=self.BRIEF * training.learning_rate,
+        )
         while width > 1:
             self.generation += 1
             width -= max(1, width // 8)
@@ -89,17 +103,25 @@ class AutoMlp(Sizing):
 
     def sizes(self, base: Candidate) -> Plan[None]:
         effort, training, self.stopped_by = self.brief.effort, base.genome.training, "generations"
-        base = replace(base.but(training=replace(training, length=self.SPELL * training.length)), wants=CHECKPOINT)
+        base = replace(
+            base.but(training=replace(training, length=self.SPELL * training.length)),
+            wants=CHECKPOINT,
+        )
         members = [self.varied(base, 0.8) for _ in range(effort.population)]
-        for self.generation in range(1, effort.generations + 1):  # noqa: B020
+        for self.generation in range(1, effort.generations + 1):
             ranked = sorted((yield from self.score(members)), key=order)
             self.kept = [min([*self.kept, ranked[0]], key=order), ranked[0]]
-            better = [replace(e.candidate, start=e.result.checkpoint, seed=self.generation) for e in ranked[: len(ranked) // 2]]
+            better = [
+                replace(e.candidate, start=e.result.checkpoint, seed=self.generation)
+                for e in ranked[: len(ranked) // 2]
+            ]
             members = better + [self.varied(each, 0.3) for each in better]
 
     def varied(self, candidate: Candidate, spread: float) -> Candidate:
         genome = candidate.genome
         size, rate = (math.exp(self.rng.normal(0, spread)) for _ in range(2))
         width = min(max(1, round(size * genome.architecture.hidden[0])), self.widest)
-        training = replace(genome.training, learning_rate=float(f"{rate * genome.training.learning_rate:.3g}"))
+        training = replace(
+            genome.training, learning_rate=float(f"{rate * genome.training.learning_rate:.3g}")
+        )
         return self.resized(candidate.but(training=training), width)

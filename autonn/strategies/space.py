@@ -95,7 +95,12 @@ class Space(BaseModel):
     def shape(self, like: Architecture | None = None, **genes: Any) -> Architecture:
         """The valid architecture nearest to `like` with some genes changed; `depth` is one."""
         first = Architecture(
-            self.families[0], (), self.activations[0], self.skips[0], self.numbers[0], self.spreads[0]
+            self.families[0],
+            (),
+            self.activations[0],
+            self.skips[0],
+            self.numbers[0],
+            self.spreads[0],
         )
         if like is not None:
             read = FAMILIES[like.family].genes if like.hidden or like.family != "mlp" else ()
@@ -142,7 +147,9 @@ class Space(BaseModel):
     def representatives(self, most: int) -> list[Architecture]:
         """The start of every family, then their neighbours in turn, until there are `most`."""
         starts = [self.start(family) for family in self.families]
-        others = [[s for s in self.neighbours(start) if s.family == start.family] for start in starts]
+        others = [
+            [s for s in self.neighbours(start) if s.family == start.family] for start in starts
+        ]
         in_turn = [each[i] for i in range(most) for each in others if i < len(each)]
         return [*starts, *in_turn][: max(most, len(starts))]
 

@@ -24,8 +24,6 @@ class Strategy(ABC):
 
     nests = False
     """Whether its candidates use the splits "parts" and "part0", "part1" and "part2"."""
-    trims = False
-    """Whether inputs that turn out to do nothing may be taken from its pick."""
 
     def __init__(self, brief: Brief) -> None:
         self.brief = brief
@@ -40,7 +38,7 @@ class Strategy(ABC):
         self.told: list[Result] | None = None
 
     @classmethod
-    def check(cls, brief: Brief) -> None:  # noqa: B027
+    def check(cls, brief: Brief) -> None:
         """Refuse, before any training, a problem that this strategy cannot take on."""
 
     @abstractmethod
@@ -98,6 +96,10 @@ class Strategy(ABC):
     def fold_choices(self, n_inputs: int) -> Sequence[Inputs]:
         """The inputs that each fold would have chosen by itself, if the strategy knows."""
         return ()
+
+    def fewest(self) -> int:
+        """How far its pick may be trimmed of weak inputs, or 0 if it has to stay as it is."""
+        return 0
 
     def finalists(self) -> list[Entry]:
         """What is worth confirming, as things stand. It may be asked at any moment."""

@@ -30,7 +30,9 @@ class Wrapper(Strategy):
 
     def tried(self, input_sets: Iterable[Iterable[int]]) -> Plan[list[Entry]]:
         self.generation += 1
-        return (yield from self.score(self.brief.candidate(each, self.shape) for each in input_sets))
+        return (
+            yield from self.score(self.brief.candidate(each, self.shape) for each in input_sets)
+        )
 
     def larger(self, inputs: Inputs) -> list[Inputs]:
         if len(inputs) >= self.brief.cap:
@@ -108,6 +110,10 @@ class Exhaustive(Wrapper):
 
     def subsets(self) -> Plan[None]:
         brief = self.brief
-        every = (brief.keep + more for size in self.sizes(brief) for more in combinations(brief.free, size))
+        every = (
+            brief.keep + more
+            for size in self.sizes(brief)
+            for more in combinations(brief.free, size)
+        )
         while batch := list(islice(every, self.BATCH)):
             yield from self.tried(batch)

@@ -48,7 +48,11 @@ def typed(table: Table, name: str, kind: str | None = None, style: str | None = 
     if kind is None and (letter == "b" or isinstance(cells.dtype, pd.CategoricalDtype)):
         kind = "category"
     if letter in "iufb" and kind in (None, "number"):
-        values = cells.to_numpy(np.float64, na_value=np.nan) if letter != "f" else np.asarray(cells, float)
+        values = (
+            cells.to_numpy(np.float64, na_value=np.nan)
+            if letter != "f"
+            else np.asarray(cells, float)
+        )
         for word in filter(numbers.PLAIN.fullmatch, notation.missing):
             values = np.where(values == float(word), np.nan, values)
         return finite(name, values)
@@ -69,7 +73,9 @@ def typed(table: Table, name: str, kind: str | None = None, style: str | None = 
 def finite(name: str, values: NDArray[np.float64], style: str | None = None) -> Column:
     infinite = np.isinf(values)
     count = int(np.count_nonzero(infinite))
-    return Column(name, "number", np.where(infinite, np.nan, values) if count else values, (), style, count)
+    return Column(
+        name, "number", np.where(infinite, np.nan, values) if count else values, (), style, count
+    )
 
 
 class Cells:

@@ -61,7 +61,9 @@ def parse(
         year_first(match) if match else str(cell).strip() if is_date(cell) else None
         for cell, match in zip(cells, matches, strict=True)
     ]
-    times = pd.to_datetime(pd.Series(texts, dtype=object), format="mixed", utc=True, errors="coerce")
+    times = pd.to_datetime(
+        pd.Series(texts, dtype=object), format="mixed", utc=True, errors="coerce"
+    )
     return days(times), order
 
 

@@ -81,7 +81,9 @@ def next_chunk(chunks: Iterator[pd.DataFrame]) -> pd.DataFrame | None:
         return next(chunks, None)
 
 
-def cell_types(names: list[str], sample: layout.Rows, text: set[str], all_text: bool) -> dict[str, Any]:
+def cell_types(
+    names: list[str], sample: layout.Rows, text: set[str], all_text: bool
+) -> dict[str, Any]:
     """Leave plain numbers to pandas, which is fast, and keep all else as it was typed."""
     as_text, markers = {}, {i: [""] for i in range(len(names))}
     for i, name in enumerate(names):

@@ -61,7 +61,9 @@ class Number:
         if preparation.discretise != "none":
             shares = np.arange(1, preparation.intervals) / preparation.intervals
             even = preparation.discretise == "equal-width"
-            cuts = np.unique(low + shares * (high - low) if even else np.quantile(values, shares)).tolist()
+            cuts = np.unique(
+                low + shares * (high - low) if even else np.quantile(values, shares)
+            ).tolist()
             values = np.searchsorted(cuts, values).astype(float)
             ends = values[0], values[-1]
         if preparation.scaling == "min-max":
@@ -71,7 +73,16 @@ class Number:
             scale = quantile(values, 0.75) - quantile(values, 0.25) or values.std()
         scale = float(scale) if ends[0] < ends[1] and scale else 1.0
         return cls(
-            column.name, column.kind, fill, float(centre), scale, indicator, low, high, cuts, column.style
+            column.name,
+            column.kind,
+            fill,
+            float(centre),
+            scale,
+            indicator,
+            low,
+            high,
+            cuts,
+            column.style,
         )
 
     @property
@@ -85,7 +96,9 @@ class Number:
             values = np.searchsorted(self.cuts, values).astype(float)
         values -= self.centre
         values /= self.scale
-        np.maximum(np.minimum(values, LARGEST, out=values), -LARGEST, out=out[:, 0], casting="same_kind")
+        np.maximum(
+            np.minimum(values, LARGEST, out=values), -LARGEST, out=out[:, 0], casting="same_kind"
+        )
         if self.indicator:
             out[:, 1] = missing
 
@@ -134,7 +147,9 @@ class Category:
         else:
             missing_slot = -1 if preparation.indicator else slots[counts.argmax()]
         slots = np.append(slots, missing_slot)
-        shares = np.bincount(np.maximum(slots, 0), np.append(counts, n_missing)) / len(column.values)
+        shares = np.bincount(np.maximum(slots, 0), np.append(counts, n_missing)) / len(
+            column.values
+        )
         return cls(column.name, [column.levels[i] for i in seen], slots.tolist(), shares.tolist())
 
     @property
@@ -173,7 +188,9 @@ class Encoder:
 
     @classmethod
     def fit(cls, columns: Iterable[Column], preparation: Preparation) -> "Encoder":
-        return cls([(Category if c.kind == "category" else Number).fit(c, preparation) for c in columns])
+        return cls(
+            [(Category if c.kind == "category" else Number).fit(c, preparation) for c in columns]
+        )
 
     @cached_property
     def owners(self) -> NDArray[np.int_]:
@@ -183,7 +200,9 @@ class Encoder:
     @cached_property
     def numeric(self) -> NDArray[np.bool_]:
         """(n_matrix_columns,): True for scaled numbers, False for indicators."""
-        flags = [isinstance(each, Number) and not i for each in self.inputs for i in range(each.width)]
+        flags = [
+            isinstance(each, Number) and not i for each in self.inputs for i in range(each.width)
+        ]
         return np.array(flags, bool)
 
     def encode(self, columns: Iterable[Column], n_rows: int) -> NDArray[np.float32]:
@@ -202,4 +221,6 @@ class Encoder:
 
     @classmethod
     def from_json(cls, inputs: list[dict[str, Any]]) -> "Encoder":
-        return cls([(Category if each["kind"] == "category" else Number)(**each) for each in inputs])
+        return cls(
+            [(Category if each["kind"] == "category" else Number)(**each) for each in inputs]
+        )

@@ -118,7 +118,9 @@ def explained(path: Path) -> Iterator[None]:
         raise AutoNNError(f"Cannot read {str(path)!r}. {error}") from None
 
 
-def workbook(path: Path, notation: Notation, text: layout.AsText, chunk_cells: int | None) -> Chunks:
+def workbook(
+    path: Path, notation: Notation, text: layout.AsText, chunk_cells: int | None
+) -> Chunks:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from autonn.tables.columns import Column
 from autonn.tables.target import Target
 
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|pid|uid|uuid|key|index|row|no|nr)\.?)$|^(?i:id)[\W_]|[a-z]I[dD]$")
+ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|pid|uid|uuid|key|index|row|no|nr)\.?)$|^(?i:id)[\W_]|[a-z]I[dD]$"
+)
 LEAK, SAMPLE_ROWS = 0.97, 2000
 
 

@@ -67,7 +67,9 @@ def class_index(classes: Sequence[Any], label: object) -> int:
 
 def named_class(classes: Sequence[Any], label: object, role: str) -> int:
     if (index := class_index(classes, label)) < 0:
-        raise AutoNNError(f"{role} names {label!r}, which is no class. {suggestion(label, classes)}")
+        raise AutoNNError(
+            f"{role} names {label!r}, which is no class. {suggestion(label, classes)}"
+        )
     return index
 
 

@@ -10,24 +10,37 @@ from autonn.assessment.scorers import scorer_metric
 def numbers(seed=0, n=200, blocks=None):
     rng = np.random.default_rng(seed)
     truth = rng.integers(1, 9, (n, 1)) * 1.0
-    return Predictions(truth, truth + rng.normal(size=(n, 1)), rng.uniform(0.5, 1.5, n), np.arange(n) if blocks is None else blocks)
+    return Predictions(
+        truth,
+        truth + rng.normal(size=(n, 1)),
+        rng.uniform(0.5, 1.5, n),
+        np.arange(n) if blocks is None else blocks,
+    )
 
 
 def classes(n_classes):
     rng = np.random.default_rng(0)
     truth = rng.integers(n_classes, size=200)
     chances = (rng.dirichlet(np.ones(n_classes), 200) + 0.25 * np.eye(n_classes)[truth]) / 1.25
-    return Predictions(truth, chances, rng.uniform(0.5, 1.5, 200), np.arange(200), chances.argmax(axis=1))
+    return Predictions(
+        truth, chances, rng.uniform(0.5, 1.5, 200), np.arange(200), chances.argmax(axis=1)
+    )
 
 
 def test_regression_figures_match_scikit_learn():
     made = numbers()
-    (found,), pair, weighted = figures(made, ()), (made.truth, made.values), {"sample_weight": made.weights}
+    (found,), pair, weighted = (
+        figures(made, ()),
+        (made.truth, made.values),
+        {"sample_weight": made.weights},
+    )
     assert found["mae"] == pytest.approx(sk.mean_absolute_error(*pair, **weighted))
     assert found["rmse"] == pytest.approx(sk.root_mean_squared_error(*pair, **weighted))
     assert found["r2"] == pytest.approx(sk.r2_score(*pair, **weighted)) == 1 - found["rrse"] ** 2
     covariance = np.cov(*(each[:, 0] for each in pair), aweights=made.weights)
-    assert found["correlation"] == pytest.approx(covariance[0, 1] / np.sqrt(covariance.diagonal().prod()))
+    assert found["correlation"] == pytest.approx(
+        covariance[0, 1] / np.sqrt(covariance.diagonal().prod())
+    )
 
 
 def test_relative_error_and_notches_by_hand():
@@ -42,9 +55,13 @@ def test_class_figures_match_scikit_learn(n):
     made = classes(n)
     (found,), weighted = figures(made, "abc"[:n]), {"sample_weight": made.weights}
     chances = made.values[:, 1] if n == 2 else made.values
-    assert found["auc"] == pytest.approx(sk.roc_auc_score(made.truth, chances, multi_class="ovr", **weighted))
+    assert found["auc"] == pytest.approx(
+        sk.roc_auc_score(made.truth, chances, multi_class="ovr", **weighted)
+    )
     assert found["log_loss"] == pytest.approx(sk.log_loss(made.truth, made.values, **weighted))
-    assert found["hit_rates"] == pytest.approx(sk.recall_score(made.truth, made.labels, average=None, **weighted))
+    assert found["hit_rates"] == pytest.approx(
+        sk.recall_score(made.truth, made.labels, average=None, **weighted)
+    )
     assert found["confusion"] == sk.confusion_matrix(made.truth, made.labels).tolist()
 
 
@@ -53,7 +70,11 @@ def test_scorers_keep_their_natural_sign_and_their_positive_class():
     for positive in (0, 1):
         f1 = scorer_metric("f1", ("a", "b"), positive, made)
         assert f1.on_labels
-        assert f1.score(made) == -f1.loss(made) == sk.f1_score(made.truth, made.labels, pos_label=positive, **weighted)
+        assert (
+            f1.score(made)
+            == -f1.loss(made)
+            == sk.f1_score(made.truth, made.labels, pos_label=positive, **weighted)
+        )
         auc = scorer_metric("roc_auc", ("a", "b"), positive, made)
         assert auc.score(made) == pytest.approx(figures(made, "ab")[0]["auc"])
     mae = scorer_metric("neg_mean_absolute_error", (), None, numbers())
@@ -63,7 +84,9 @@ def test_scorers_keep_their_natural_sign_and_their_positive_class():
 def test_block_losses_of_a_mean_are_the_blocks_own():
     made = classes(2)
     made = Predictions(made.truth, made.values, np.ones(200), np.arange(200) // 20)
-    assert Metric().block_losses(made) == pytest.approx(Metric().rows(made).reshape(10, 20).mean(axis=1))
+    assert Metric().block_losses(made) == pytest.approx(
+        Metric().rows(made).reshape(10, 20).mean(axis=1)
+    )
 
 
 def test_the_interval_covers_the_true_loss():

@@ -17,7 +17,11 @@ def all_splits(design, rng):
             yield rows[inner == TRAIN], rows[inner == VALID]
 
 
-@given(seed=st.integers(0, 999), n_groups=st.integers(3, 40), cv=st.sampled_from([None, 3, "loo", GroupKFold(3)]))
+@given(
+    seed=st.integers(0, 999),
+    n_groups=st.integers(3, 40),
+    cv=st.sampled_from([None, 3, "loo", GroupKFold(3)]),
+)
 def test_groups_stay_on_one_side(seed, n_groups, cv):
     rng = np.random.default_rng(seed)
     groups = rng.permutation(np.arange(90) % n_groups)
@@ -39,7 +43,9 @@ def test_training_comes_before_validation(seed, gap, grouped):
 
 def test_the_holdout_under_time_is_the_latest_rows():
     design = Design(np.zeros((100, 1)), np.arange(100), times=np.arange(100))
-    assert np.flatnonzero(design.outer(False, np.random.default_rng(0))[0] == VALID).tolist() == list(range(80, 100))
+    assert np.flatnonzero(
+        design.outer(False, np.random.default_rng(0))[0] == VALID
+    ).tolist() == list(range(80, 100))
 
 
 def test_folds_are_stratified():
@@ -61,4 +67,7 @@ def test_a_splitter_that_would_leak_is_refused():
         Design(truth, np.arange(40) % 4, True, cv=KFold(3)).given(rng)
     with pytest.raises(AutoNNError, match="later rows"):
         Design(truth, np.arange(40), times=np.arange(40), cv=KFold(3)).given(rng)
-    assert len(Design(truth, np.arange(40), times=np.arange(40), cv=TimeSeriesSplit(3)).given(rng)) == 3
+    assert (
+        len(Design(truth, np.arange(40), times=np.arange(40), cv=TimeSeriesSplit(3)).given(rng))
+        == 3
+    )

@@ -11,7 +11,16 @@ import autonn
 from autonn.cli import main
 from tests.helpers import FLAGS, classes_table, in_new_process, mixed_table, numbers_table
 
-KEYS = ["target", "task", "rows", "selected_inputs", "topology", "assessment", "evaluations", "stopped_by"]
+KEYS = [
+    "target",
+    "task",
+    "rows",
+    "selected_inputs",
+    "topology",
+    "assessment",
+    "evaluations",
+    "stopped_by",
+]
 
 
 @pytest.fixture(scope="module")
@@ -31,17 +40,25 @@ def frame(text):
 
 
 def test_a_run_folder_holds_its_results(home):
-    assert {"journal.jsonl", "model.autonn", "report.html", "predictions.csv"} <= {path.name for path in (home / "run").iterdir()}
+    assert {"journal.jsonl", "model.autonn", "report.html", "predictions.csv"} <= {
+        path.name for path in (home / "run").iterdir()
+    }
     held = pd.read_csv(home / "run" / "predictions.csv")
     assert list(held) == ["row", "actual", "prediction", "p_=high()", "p_low"]
-    assert held.actual.str.lstrip("'").tolist() == pd.read_csv(home / "t.csv").label[held.row - 1].tolist()
+    assert (
+        held.actual.str.lstrip("'").tolist()
+        == pd.read_csv(home / "t.csv").label[held.row - 1].tolist()
+    )
     right = np.where(held.actual == "low", held.p_low, 1 - held.p_low)
     assert -np.log(right).mean() == pytest.approx(autonn.load(home / "run").assessment_.score)
 
 
 def test_predict_matches_python_in_chunks_and_keeps_text_inert(home, cli, monkeypatch):
     monkeypatch.setattr("autonn.cli.applying.CHUNK_CELLS", 500)
-    made, model = frame(cli("predict", home / "run", home / "t.csv", "--carry", "id").out), autonn.load(home / "run")
+    made, model = (
+        frame(cli("predict", home / "run", home / "t.csv", "--carry", "id").out),
+        autonn.load(home / "run"),
+    )
     assert model.selected_inputs_ == ["a", "b", "colour"]
     assert (made.id[7], set(made.prediction)) == ("0007", {"'=high()", "low"})
     np.testing.assert_allclose(made.iloc[:, 2:], model.predict_proba(home / "t.csv"), atol=1e-6)
@@ -58,9 +75,19 @@ def test_one_case_and_a_one_row_file_take_the_models_types(home, cli, tmp_path):
 
 
 def test_predict_imports_nothing_heavy_and_help_not_even_numpy(home):
-    for arguments, absent in ((["--help"], "numpy"), (["predict", home / "run", home / "t.csv"], "sklearn|scipy|optuna|pydantic|joblib")):
-        imported = subprocess.run([sys.executable, "-X", "importtime", "-m", "autonn", *arguments], capture_output=True, text=True, check=True)
-        assert not {line.split()[-1] for line in imported.stderr.splitlines()} & set(absent.split("|"))
+    for arguments, absent in (
+        (["--help"], "numpy"),
+        (["predict", home / "run", home / "t.csv"], "sklearn|scipy|optuna|pydantic|joblib"),
+    ):
+        imported = subprocess.run(
+            [sys.executable, "-X", "importtime", "-m", "autonn", *arguments],
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        assert not {line.split()[-1] for line in imported.stderr.splitlines()} & set(
+            absent.split("|")
+        )
 
 
 def test_score_report_and_export(home, cli, tmp_path):
@@ -75,15 +102,35 @@ def test_score_report_and_export(home, cli, tmp_path):
 
 def test_several_targets_print_a_line_each_and_predict_together(cli, tmp_path):
     mixed_table().to_csv(tmp_path / "t.csv")
-    flags = ["--target", "y", "--target", "label", "--assessment", "none", "--out", tmp_path / "run", "--json"]
+    flags = [
+        "--target",
+        "y",
+        "--target",
+        "label",
+        "--assessment",
+        "none",
+        "--out",
+        tmp_path / "run",
+        "--json",
+    ]
     done = cli("search", tmp_path / "t.csv", *flags, *FLAGS[:-1])
     lines = [json.loads(line) for line in done.out.splitlines()]
-    assert [(list(line), line["task"]) for line in lines] == [(KEYS, "regression"), (KEYS, "classification")]
+    assert [(list(line), line["task"]) for line in lines] == [
+        (KEYS, "regression"),
+        (KEYS, "classification"),
+    ]
     assert "y: regression on 300 rows" in done.err
     assert "best search loss" in done.err
-    assert list(frame(cli("predict", tmp_path / "run", tmp_path / "t.csv").out))[:2] == ["prediction_y", "prediction_label"]
-    assert list(frame(cli("predict", tmp_path / "run", tmp_path / "t.csv", "--target", "y").out)) == ["prediction"]
-    assert "Pick one with --target" in cli("export", tmp_path / "run", "--out", tmp_path / "m.c").err
+    assert list(frame(cli("predict", tmp_path / "run", tmp_path / "t.csv").out))[:2] == [
+        "prediction_y",
+        "prediction_label",
+    ]
+    assert list(
+        frame(cli("predict", tmp_path / "run", tmp_path / "t.csv", "--target", "y").out)
+    ) == ["prediction"]
+    assert (
+        "Pick one with --target" in cli("export", tmp_path / "run", "--out", tmp_path / "m.c").err
+    )
 
 
 def test_the_demo_needs_no_file_and_leaves_none(tmp_path):
@@ -97,17 +144,36 @@ def test_the_demo_needs_no_file_and_leaves_none(tmp_path):
 @pytest.mark.parametrize(("table", "n_models"), [(classes_table(), 11), (numbers_table(), 9)])
 def test_compare_names_a_winner(cli, tmp_path, table, n_models):
     table.to_csv(tmp_path / "t.csv")
-    _, _, *models, verdict = cli("compare", tmp_path / "t.csv", "--assessment", "holdout", *FLAGS).out.splitlines()
+    _, _, *models, verdict = cli(
+        "compare", tmp_path / "t.csv", "--assessment", "holdout", *FLAGS
+    ).out.splitlines()
     assert (len(models), "constant model" in models[-1] or "3-NN" in models[-1]) == (n_models, True)
     assert verdict.startswith("Winner: ")
 
 
 def test_inspect_flags_and_changes_nothing(cli, tmp_path):
-    table = numbers_table().assign(twice=lambda t: 2 * t.y, same=1, typed=lambda t: t.n2.astype(object))
-    table.loc[4, ["a", "b", "n1"]], table.loc[5, "colour"], table.loc[6, "typed"] = 40, "gren", "o.5"
+    table = numbers_table().assign(
+        twice=lambda t: 2 * t.y, same=1, typed=lambda t: t.n2.astype(object)
+    )
+    table.loc[4, ["a", "b", "n1"]], table.loc[5, "colour"], table.loc[6, "typed"] = (
+        40,
+        "gren",
+        "o.5",
+    )
     pd.concat([table, table[:1], table[1:2].assign(y=9)]).to_csv(tmp_path / "t.csv", index=False)
     text = cli("inspect", tmp_path / "t.csv", "--target", "y").out
-    for words in ("302 rows", "set aside: constant", "target: regression", "data row 7 has 'o.5'", "exactly (data row 301)", "another target (data row 302)", "up to 40 (data row 5)", "'gren' may be", "worst first: data row 5", "twice alone predicts y"):
+    for words in (
+        "302 rows",
+        "set aside: constant",
+        "target: regression",
+        "data row 7 has 'o.5'",
+        "exactly (data row 301)",
+        "another target (data row 302)",
+        "up to 40 (data row 5)",
+        "'gren' may be",
+        "worst first: data row 5",
+        "twice alone predicts y",
+    ):
         assert words in text
     assert len(list(tmp_path.iterdir())) == 1
 
@@ -120,7 +186,10 @@ def test_inspect_flags_and_changes_nothing(cli, tmp_path):
         ("search t.csv --out run", "already holds a run"),
         ("search t.csv --out t.csv", "is a file"),
         ("search t.csv --max-inputs few", "invalid int value"),
-        ("search t.csv --strategy exhaustive --effort quick --space nowhere", "neither a file nor a preset"),
+        (
+            "search t.csv --strategy exhaustive --effort quick --space nowhere",
+            "neither a file nor a preset",
+        ),
         ("search one-class.csv", "one class only"),
         ("search short.csv", "Too few rows"),
         ("predict run short.csv", "lacks: 'b', 'colour'"),
@@ -130,7 +199,9 @@ def test_inspect_flags_and_changes_nothing(cli, tmp_path):
         ("resume nowhere", "holds no run"),
     ],
 )
-def test_a_mistake_is_one_message_and_overwrites_nothing(home, cli, monkeypatch, arguments, message):
+def test_a_mistake_is_one_message_and_overwrites_nothing(
+    home, cli, monkeypatch, arguments, message
+):
     monkeypatch.chdir(home)
     classes_table().assign(label="low").to_csv("one-class.csv")
     numbers_table(5)[["a", "y"]].to_csv("short.csv")

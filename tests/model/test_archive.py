@@ -43,10 +43,20 @@ def test_a_run_folder_of_format_1_opens_whole(cli, tmp_path):
     assert min(len(model.history_), len(model.input_report_), len(model.pareto_front_)) > 1
     model.report(tmp_path / "report.html")
     model.export(tmp_path / "m.onnx")
-    assert json.loads(cli("status", STORED, "--json").out)["selected_inputs"] == model.selected_inputs_
+    assert (
+        json.loads(cli("status", STORED, "--json").out)["selected_inputs"] == model.selected_inputs_
+    )
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: b[:900] + b"??" + b[902:], lambda b: b"", lambda b: b"a,b\n1,2\n"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda b: b[: len(b) // 2],
+        lambda b: b[:900] + b"??" + b[902:],
+        lambda b: b"",
+        lambda b: b"a,b\n1,2\n",
+    ],
+)
 def test_a_damaged_file_is_refused(model, damage, tmp_path):
     model.save(tmp_path / "m")
     (tmp_path / "m").write_bytes(damage((tmp_path / "m").read_bytes()))

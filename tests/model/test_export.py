@@ -23,7 +23,12 @@ SPACES = [
     {"numbers": ["fine-bins"], "preparation": {"indicator": False}},
     {"numbers": ["linear"], "preparation": {"discretise": "equal-frequency", "scaling": "min-max"}},
 ]
-TARGETS = [{"target": "y"}, {"target": "label", "error_costs": {"high": 9}}, {"target": "three"}, {"target": ["y", "n2"], "shared_inputs": True}]
+TARGETS = [
+    {"target": "y"},
+    {"target": "label", "error_costs": {"high": 9}},
+    {"target": "three"},
+    {"target": ["y", "n2"], "shared_inputs": True},
+]
 
 
 def awkward(seed):
@@ -44,7 +49,13 @@ def awkward(seed):
 @pytest.fixture(scope="module", params=range(len(SPACES)))
 def model(request):
     inputs = [*NAMES.values(), "stamp", "day", "flag"]
-    space = {"widths": [5], "depths": [1], "numbers": ["bins"], "scout": False, "training": {"length": 0.2}} | SPACES[request.param]
+    space = {
+        "widths": [5],
+        "depths": [1],
+        "numbers": ["bins"],
+        "scout": False,
+        "training": {"length": 0.2},
+    } | SPACES[request.param]
     options = TINY | {"space": space, "generations": 0} | TARGETS[request.param % 4]
     return autonn.search(awkward(0), inputs=inputs, keep=inputs, **options)
 
@@ -57,16 +68,22 @@ def test_an_export_matches_predict(model, runner, tmp_path):
     values, labels = runner(model, new, tmp_path)
     expected = model.predict(new) if labels is None else model.predict_proba(new)
     assert np.ptp(expected) > 0.1
-    np.testing.assert_allclose(values.reshape(expected.shape), expected, atol=1e-4 * np.ptp(expected))
+    np.testing.assert_allclose(
+        values.reshape(expected.shape), expected, atol=1e-4 * np.ptp(expected)
+    )
     assert labels is None or list(labels) == list(model.predict(new))
 
 
 def test_names_survive_as_typed(model, tmp_path):
     model.export(tmp_path / "m.onnx")
-    assert [each.name for each in onnxruntime.InferenceSession(tmp_path / "m.onnx").get_inputs()] == model.selected_inputs_
+    assert [
+        each.name for each in onnxruntime.InferenceSession(tmp_path / "m.onnx").get_inputs()
+    ] == model.selected_inputs_
     if shutil.which("gcc"):
         model.export(tmp_path / "m.c")
-        subprocess.run(["gcc", "-std=c99", "-shared", "-fPIC", "m.c", "-o", "m.so"], cwd=tmp_path, check=True)
+        subprocess.run(
+            ["gcc", "-std=c99", "-shared", "-fPIC", "m.c", "-o", "m.so"], cwd=tmp_path, check=True
+        )
         names = (ctypes.c_char_p * 7).in_dll(ctypes.CDLL(tmp_path / "m.so"), "autonn_inputs")
         assert [name.decode() for name in names] == model.selected_inputs_
 

@@ -19,7 +19,9 @@ def problem(task, n_rows=200, seed=0):
 
 def member(shape, features=(1, 1, 1, 1), fold=None, seed=0, n_rows=200, **training):
     out = np.arange(n_rows) % 4 == fold
-    return Member(shape, Training(**training), np.array(features, bool), 1.0 * ~out, seed, 1.0 * out)
+    return Member(
+        shape, Training(**training), np.array(features, bool), 1.0 * ~out, seed, 1.0 * out
+    )
 
 
 def stack_of(task, members, steps=200, **more):

@@ -23,9 +23,15 @@ CASES = [
 def three_members(name, depth):
     """They differ in everything that members of one stack may."""
     made = []
-    for i, (width, features) in enumerate([(12, (1, 1, 0, 0)), (7, (1, 1, 0, 1)), (9, (1, 1, 1, 0))]):
+    for i, (width, features) in enumerate(
+        [(12, (1, 1, 0, 0)), (7, (1, 1, 0, 1)), (9, (1, 1, 1, 0))]
+    ):
         shape = Architecture(name, (width,) * depth, "tanh", skip=i == 1, spread=0.3 + 0.1 * i)
-        training = {"learning_rate": 0.02 + 0.01 * i, "weight_decay": 0.1 * i, "input_penalty": 0.1 * i}
+        training = {
+            "learning_rate": 0.02 + 0.01 * i,
+            "weight_decay": 0.1 * i,
+            "input_penalty": 0.1 * i,
+        }
         made.append(member(FAMILIES[name].normal(shape), features, fold=i, seed=i, **training))
     return made
 
@@ -51,7 +57,9 @@ class TestEveryFamily:
         constant = np.tile(loss.prior(Y.mean(axis=0))[:, None], len(Y))
         assert loss.of(made, Y.T).mean() < 0.8 * loss.of(constant, Y.T).mean()
 
-    def test_it_reads_no_switched_off_feature_and_no_target_outside_its_fold(self, name, task, depth):
+    def test_it_reads_no_switched_off_feature_and_no_target_outside_its_fold(
+        self, name, task, depth
+    ):
         members = three_members(name, depth)
         members[0] = replace(members[0], training=replace(members[0].training, input_penalty=0))
         stack = stack_of(task, members, 24)
@@ -68,11 +76,23 @@ class TestEveryFamily:
 
 @pytest.mark.parametrize(
     ("name", "task"),
-    [("grnn", "numbers"), ("pnn", "three classes"), ("rbf", "number"), ("lvq", "three classes"), ("modular", "number")],
+    [
+        ("grnn", "numbers"),
+        ("pnn", "three classes"),
+        ("rbf", "number"),
+        ("lvq", "three classes"),
+        ("modular", "number"),
+    ],
 )
 def test_a_family_matches_its_reference(name, task):
     members = three_members(name, min(1, FAMILIES[name].depths[0]))
-    plain = {"optimiser": "momentum", "momentum": 0, "rate_decay": False, "weight_decay": 0, "input_penalty": 0}
+    plain = {
+        "optimiser": "momentum",
+        "momentum": 0,
+        "rate_decay": False,
+        "weight_decay": 0,
+        "input_penalty": 0,
+    }
     members = [replace(m, training=replace(m.training, batch_size=200, **plain)) for m in members]
     stack, new = stack_of(task, members, 60), problem(task, 50, seed=1)[0]
     for one, ours in zip(members, scores(stack, new), strict=True):
@@ -80,9 +100,13 @@ def test_a_family_matches_its_reference(name, task):
         if name == "lvq":
             assert (ours.argmax(axis=0) == theirs).all()
         else:
-            np.testing.assert_allclose(np.exp(ours.T) - 1e-4 if name == "pnn" else ours.T, theirs, atol=1e-6)
+            np.testing.assert_allclose(
+                np.exp(ours.T) - 1e-4 if name == "pnn" else ours.T, theirs, atol=1e-6
+            )
 
 
 def test_a_kernel_far_from_every_row_gives_the_nearest_target():
     stack = stack_of("number", [member(Architecture("grnn", spread=0.1), (1, 0, 0, 0))])
-    assert scores(stack, np.full((1, 4), 500.0)).item() == pytest.approx(stack.Y[stack.X[:, 0].argmax(), 0])
+    assert scores(stack, np.full((1, 4), 500.0)).item() == pytest.approx(
+        stack.Y[stack.X[:, 0].argmax(), 0]
+    )

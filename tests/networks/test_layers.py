@@ -21,7 +21,9 @@ LOSSES = {  # the loss, its number of scores, and its number of targets
 
 @pytest.mark.parametrize("kind", LOSSES)
 @pytest.mark.parametrize("activation", ACTIVATIONS)
-@pytest.mark.parametrize(("hidden", "skip"), [((), False), ((1,), False), ((3,), True), ((3, 1, 2), True)])
+@pytest.mark.parametrize(
+    ("hidden", "skip"), [((), False), ((1,), False), ((3,), True), ((3, 1, 2), True)]
+)
 def test_gradient_matches_central_differences(kind, activation, hidden, skip):
     loss, n_scores, n_targets = LOSSES[kind]
     rng, kinds = np.random.default_rng(0), [ACTIVATIONS[activation]] * len(hidden)
@@ -55,7 +57,9 @@ class SquaredSigmoid(Squared):
         (2, (0.167693, -0.322306), (0.402956, 0.102956), -0.116724, 0.490548),
     ],
 )
-def test_backpropagation_with_momentum_matches_the_worked_example(steps, output, into_h1, into_h2, after):
+def test_backpropagation_with_momentum_matches_the_worked_example(
+    steps, output, into_h1, into_h2, after
+):
     """Jini and Sunny's 2-2-1 network without biases, recomputed."""
     layers = Layers(1, (2, 2, 1), [Sigmoid], False, 1, np.float64)
     start = layers.views(layers.parameters)

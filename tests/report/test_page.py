@@ -12,9 +12,16 @@ NAMES = {"a": "<script>alert(1)</script>", "b": "$x_1$", "colour": '"><img src=x
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    table = mixed_table().replace({"red": "<b>red</b>", "high": "</title><i>"}).rename(columns=NAMES)
+    table = (
+        mixed_table().replace({"red": "<b>red</b>", "high": "</title><i>"}).rename(columns=NAMES)
+    )
     folder = tmp_path_factory.mktemp("run")
-    autonn.search(table.assign(void=mixed_table(seed=4).y), ["y", "label", "void"], run_dir=folder, **TINY | {"assessment": "holdout"})
+    autonn.search(
+        table.assign(void=mixed_table(seed=4).y),
+        ["y", "label", "void"],
+        run_dir=folder,
+        **TINY | {"assessment": "holdout"},
+    )
     return folder
 
 
@@ -24,7 +31,9 @@ def test_the_report_opens_offline_and_shows_text_as_typed(folder, width):
         pytest.skip("Chromium is not installed")
     events = []
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": width, "height": 800})
+        page = playwright.chromium.launch(executable_path=chromium).new_page(
+            viewport={"width": width, "height": 800}
+        )
         for kind in ("console", "pageerror", "dialog"):
             page.on(kind, lambda event: events.append(event))
         page.on("request", lambda request: events.append(request.url))
@@ -33,7 +42,13 @@ def test_the_report_opens_offline_and_shows_text_as_typed(folder, width):
         assert page.locator("script, img, b").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert events == [(folder / "report.html").as_uri()]
-    for typed in (*NAMES.values(), "<b>red</b>", "</title><i>", "cannot be predicted", "Which inputs serve"):
+    for typed in (
+        *NAMES.values(),
+        "<b>red</b>",
+        "</title><i>",
+        "cannot be predicted",
+        "Which inputs serve",
+    ):
         assert typed in text
     assert "$x_1$" in drawn
 
@@ -42,12 +57,17 @@ def test_the_summary_the_page_and_the_notebook_give_the_same_answer(folder):
     model = autonn.load(folder)["y"]
     score = f"RMSE {model.assessment_.score:.4g} (95% interval"
     notebook = model._repr_mimebundle_()["text/html"]
-    assert all(score in text for text in (model.summary(), (folder / "report.html").read_text("utf-8"), notebook))
+    assert all(
+        score in text
+        for text in (model.summary(), (folder / "report.html").read_text("utf-8"), notebook)
+    )
     assert "<script>" not in notebook
 
 
 def test_when_a_plainer_model_wins_the_summary_says_so():
     table = mixed_table(600)[["a", "b"]].assign(y=lambda t: np.sign(t.a) * np.sign(t.b) + t.a)
-    model = autonn.search(table, **TINY | {"assessment": "holdout", "space": {"depths": [0], "numbers": ["plain"]}})
+    model = autonn.search(
+        table, **TINY | {"assessment": "holdout", "space": {"depths": [0], "numbers": ["plain"]}}
+    )
     assert "gradient boosting does better" in model.summary()
     assert model.comparisons_.model.tolist() == ["constant", "linear", "boosting", "all inputs"]

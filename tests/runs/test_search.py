@@ -52,7 +52,9 @@ def test_the_presets_run(space):
 
 
 def test_a_target_that_nothing_predicts_gives_no_inputs_and_says_so():
-    models = [search(numbers_table(seed=s).assign(y=numbers_table(seed=s + 99).y)) for s in range(10)]
+    models = [
+        search(numbers_table(seed=s).assign(y=numbers_table(seed=s + 99).y)) for s in range(10)
+    ]
     empty = [model for model in models if not model.selected_inputs_]
     assert len(empty) >= 9
     assert "Nothing beats the constant model" in empty[0].summary()
@@ -111,7 +113,9 @@ def test_subjects_do_not_leak_across_splits(by, monkeypatch):
             assert not set(subjects[scope.rows][fold == 1]) & set(subjects[scope.rows][fold == 2])
 
 
-@pytest.mark.parametrize("cv", [3, "loo", ShuffleSplit(2, random_state=0), PredefinedSplit([-1] * 40 + [0] * 20)])
+@pytest.mark.parametrize(
+    "cv", [3, "loo", ShuffleSplit(2, random_state=0), PredefinedSplit([-1] * 40 + [0] * 20)]
+)
 def test_any_cv_gives_a_score_and_a_whole_committee(cv):
     model = search(numbers_table(60)[["a", "y"]], cv=cv, assessment="auto", committee=3)
     assert model.assessment_.score < 2.2
@@ -126,9 +130,14 @@ def test_the_cap_and_keep_are_exact():
 
 def test_prices_choose_the_cheaper_of_two_equal_columns(tmp_path):
     table = numbers_table().assign(dear=lambda t: t.a)
-    (tmp_path / "prices.csv").write_text("column;assay;price\ndear;;90\na;panel;2,5\nb;panel;2,5\n*;;1\n")
+    (tmp_path / "prices.csv").write_text(
+        "column;assay;price\ndear;;90\na;panel;2,5\nb;panel;2,5\n*;;1\n"
+    )
     model = search(table, "y", input_costs=tmp_path / "prices.csv", generations=4)
-    assert (model.selected_inputs_, model.pareto_front_.cost.iloc[-1]) == (["a", "b", "colour"], 3.5)
+    assert (model.selected_inputs_, model.pareto_front_.cost.iloc[-1]) == (
+        ["a", "b", "colour"],
+        3.5,
+    )
 
 
 def test_weights_reach_training_selection_and_the_score():
@@ -149,7 +158,9 @@ def test_scoring_steers_the_search_and_keeps_its_sign():
 
 @pytest.mark.parametrize("scoring", ["balanced_accuracy", make_scorer(f1_score, pos_label="rare")])
 def test_a_label_metric_moves_the_cut(scoring):
-    table = numbers_table(800).pipe(lambda t: t[["a", "n2"]].assign(y=np.where(t.a + 1.2 * t.n1 > 2, "rare", "usual")))
+    table = numbers_table(800).pipe(
+        lambda t: t[["a", "n2"]].assign(y=np.where(t.a + 1.2 * t.n1 > 2, "rare", "usual"))
+    )
     model = search(table, scoring=scoring)
     chances = model.predict_proba(table)[:, 0]
     assert chances[model.predict(table) == "rare"].min() < 0.45
@@ -161,21 +172,40 @@ def test_error_costs_set_the_decision_and_the_score():
     chances = model.predict_proba(table)[:, 0]
     np.testing.assert_array_equal(model.predict(table) == "high", chances > 1 / 6)
     (_, missed), (alarms, _) = confusion = model.metrics_["confusion"]
-    assert (model.assessment_.metric, model.assessment_.score) == ("cost", pytest.approx((5 * missed + alarms) / np.sum(confusion)))
+    assert (model.assessment_.metric, model.assessment_.score) == (
+        "cost",
+        pytest.approx((5 * missed + alarms) / np.sum(confusion)),
+    )
 
 
 def test_class_weights_tilt_the_training():
     table = classes_table().drop(columns="b")
-    plain, tilted = (search(table, class_weight=w).predict_proba(table)[:, 0].mean() for w in (None, {"high": 8}))
+    plain, tilted = (
+        search(table, class_weight=w).predict_proba(table)[:, 0].mean() for w in (None, {"high": 8})
+    )
     assert tilted > plain + 0.1
 
 
 def test_awkward_columns_and_rows_are_handled_and_listed():
-    table = classes_table().assign(same=1, nothing=np.nan, row_id=range(300), copy=lambda t: t.label + "!")
-    table.loc[:4, "label"], table.loc[5, "label"], table.loc[6:8, "a"] = None, "lonely", [np.inf, np.nan, -np.inf]
+    table = classes_table().assign(
+        same=1, nothing=np.nan, row_id=range(300), copy=lambda t: t.label + "!"
+    )
+    table.loc[:4, "label"], table.loc[5, "label"], table.loc[6:8, "a"] = (
+        None,
+        "lonely",
+        [np.inf, np.nan, -np.inf],
+    )
     model = search(table, "label", assessment="holdout")
     notes = "\n".join(model.notes_)
-    for words in ("Left out 5 of 300", "constant: 'same'", "empty: 'nothing'", "id: 'row_id'", "Infinite values count as missing in: 'a'", "perfectly: 'copy'", "'lonely'"):
+    for words in (
+        "Left out 5 of 300",
+        "constant: 'same'",
+        "empty: 'nothing'",
+        "id: 'row_id'",
+        "Infinite values count as missing in: 'a'",
+        "perfectly: 'copy'",
+        "'lonely'",
+    ):
         assert words in notes
     assert model.predict_proba(table).shape == (300, 3)
 
@@ -189,7 +219,11 @@ def test_incomplete_rows_can_be_dropped():
 def test_several_targets_are_not_each_others_inputs(tmp_path):
     table = numbers_table().assign(z=lambda t: t.y + t.n1, void=numbers_table(seed=5).y)
     models = search(table, ["y", "z", "void"], run_dir=tmp_path, assessment="holdout")
-    assert [m.selected_inputs_ for m in models.values()] == [["a", "b", "colour"], ["a", "b", "n1", "colour"], []]
+    assert [m.selected_inputs_ for m in models.values()] == [
+        ["a", "b", "colour"],
+        ["a", "b", "n1", "colour"],
+        [],
+    ]
     assert list(autonn.load(tmp_path)) == ["y", "z", "void"]
     shared = search(table, ["y", "z"], drop="void", shared_inputs=True, assessment="holdout")
     assert shared.selected_inputs_ == ["a", "b", "n1", "colour"]
@@ -200,7 +234,9 @@ def test_a_test_table_is_scored_and_never_trained_on():
     table, test = numbers_table(), numbers_table(seed=1).assign(y=lambda t: t.y + 10)
     model = search(table, test=test)
     np.testing.assert_array_equal(model.predict(test), search(table).predict(test))
-    assert model.test_score_.score == pytest.approx(np.sqrt(np.mean((model.predict(test) - test.y) ** 2)))
+    assert model.test_score_.score == pytest.approx(
+        np.sqrt(np.mean((model.predict(test) - test.y) ** 2))
+    )
 
 
 @pytest.mark.parametrize(

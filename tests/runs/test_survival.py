@@ -23,7 +23,19 @@ from autonn.runs import clock, job
 from experiments.kills import survivors, wait_for
 from tests.helpers import TINY, command, in_new_process, numbers_table, records
 
-FLAGS = ["--assessment", "holdout", "--effort", "quick", "--generations", "3", "--patience", "9", "--trials", "5", "--json"]
+FLAGS = [
+    "--assessment",
+    "holdout",
+    "--effort",
+    "quick",
+    "--generations",
+    "3",
+    "--patience",
+    "9",
+    "--trials",
+    "5",
+    "--json",
+]
 ENDLESS = ["--generations", "100000", "--patience", "100000"]
 
 
@@ -32,7 +44,12 @@ def home(tmp_path_factory):
     """Holds a table, and an unbroken run on it."""
     home = tmp_path_factory.mktemp("home")
     numbers_table().to_csv(home / "t.csv")
-    assert in_new_process("search", home / "t.csv", "--out", home / "run", "--jobs", 1, *FLAGS).returncode == 0
+    assert (
+        in_new_process(
+            "search", home / "t.csv", "--out", home / "run", "--jobs", 1, *FLAGS
+        ).returncode
+        == 0
+    )
     return home
 
 
@@ -42,8 +59,15 @@ def start(home, tmp_path):
     processes = []
 
     def started(*flags, tasks=5, **options):
-        arguments = command("search", home / "t.csv", "--out", tmp_path, "--jobs", 2, *FLAGS, *flags)
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True} | options
+        arguments = command(
+            "search", home / "t.csv", "--out", tmp_path, "--jobs", 2, *FLAGS, *flags
+        )
+        options = {
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "text": True,
+            "start_new_session": True,
+        } | options
         processes.append(subprocess.Popen(arguments, **options))
         wait_for(tmp_path, tasks, processes[-1])
         return processes[-1]
@@ -78,19 +102,27 @@ def test_killed_again_and_again_it_ends_as_if_unbroken(home, start, tmp_path, cl
 
 def test_a_killed_workers_task_is_run_again(home, start, tmp_path):
     process = start()
-    next(p for p in psutil.Process(process.pid).children() if "popen_loky" in str(p.cmdline())).kill()
+    next(
+        p for p in psutil.Process(process.pid).children() if "popen_loky" in str(p.cmdline())
+    ).kill()
     assert process.wait() == 0
     assert_same(tmp_path, home / "run")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_finishes_the_best_model_and_a_live_run_guards_its_folder(start, tmp_path, cli, number):
+def test_a_signal_finishes_the_best_model_and_a_live_run_guards_its_folder(
+    start, tmp_path, cli, number
+):
     process = start(*ENDLESS, tasks=25)
     assert json.loads(cli("status", tmp_path, "--json").out)["state"] == "running"
     assert "A run is going on" in cli("resume", tmp_path).err
     os.killpg(process.pid, number)
     out, err = process.communicate()
-    assert (process.returncode, json.loads(out)["stopped_by"], "Traceback" in err) == (0, "interrupt", False)
+    assert (process.returncode, json.loads(out)["stopped_by"], "Traceback" in err) == (
+        0,
+        "interrupt",
+        False,
+    )
     assert autonn.load(tmp_path).assessment_.score < 1
 
 
@@ -99,7 +131,10 @@ def test_a_second_interrupt_leaves_at_once():
         signal.raise_signal(signal.SIGINT)
         assert timer.stop_file.exists()
         signal.raise_signal(signal.SIGINT)
-    assert (timer.stop_file.exists(), signal.getsignal(signal.SIGINT)) == (False, signal.default_int_handler)
+    assert (timer.stop_file.exists(), signal.getsignal(signal.SIGINT)) == (
+        False,
+        signal.default_int_handler,
+    )
 
 
 def test_a_run_outlives_its_terminal(home, start, tmp_path):
@@ -117,7 +152,17 @@ def test_a_full_disk_gives_one_message_and_a_resumable_run(home, tmp_path, cli):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, 12_000))
 
-    done = in_new_process("search", home / "t.csv", "--out", tmp_path, "--jobs", 1, "--quiet", *FLAGS, preexec_fn=small_disk)
+    done = in_new_process(
+        "search",
+        home / "t.csv",
+        "--out",
+        tmp_path,
+        "--jobs",
+        1,
+        "--quiet",
+        *FLAGS,
+        preexec_fn=small_disk,
+    )
     assert (done.returncode, done.stderr.count("\n"), "Cannot write" in done.stderr) == (2, 1, True)
     assert not (tmp_path / "journal.jsonl").read_bytes().endswith(b"\n")
     assert cli("resume", tmp_path, "--jobs", 1).status == 0
@@ -126,24 +171,43 @@ def test_a_full_disk_gives_one_message_and_a_resumable_run(home, tmp_path, cli):
 
 def test_damage_above_the_last_line_names_the_line(home, tmp_path, cli):
     lines = (home / "run" / "journal.jsonl").read_bytes().splitlines(keepends=True)
-    (tmp_path / "journal.jsonl").write_bytes(b"".join([*lines[:6], lines[6][:30] + b"\n", *lines[7:]]))
+    (tmp_path / "journal.jsonl").write_bytes(
+        b"".join([*lines[:6], lines[6][:30] + b"\n", *lines[7:]])
+    )
     assert "Line 7 of" in cli("resume", tmp_path).err
 
 
-def test_more_generations_extend_a_finished_run_and_status_sets_runs_side_by_side(home, tmp_path, cli):
+def test_more_generations_extend_a_finished_run_and_status_sets_runs_side_by_side(
+    home, tmp_path, cli
+):
     shutil.copytree(home / "run", tmp_path / "more")
     cli("resume", tmp_path / "more", "--generations", 5, "--jobs", 1)
-    cli("search", home / "t.csv", "--out", tmp_path / "whole", "--jobs", 1, *FLAGS, "--generations", 5)
+    cli(
+        "search",
+        home / "t.csv",
+        "--out",
+        tmp_path / "whole",
+        "--jobs",
+        1,
+        *FLAGS,
+        "--generations",
+        5,
+    )
     assert_same(tmp_path / "more", tmp_path / "whole")
     assert autonn.load(tmp_path / "more").history_.generation.max() == 5
     lines = cli("status", home / "run", tmp_path / "more").out.splitlines()
-    assert [line.split() for line in lines if line.startswith("--")] == [["--generations", "3", "5"]]
+    assert [line.split() for line in lines if line.startswith("--")] == [
+        ["--generations", "3", "5"]
+    ]
     assert lines[-1] == "Inputs in common: a, b, colour"
 
 
 def test_fit_continues_outer_folds_and_targets_but_refuses_changes(tmp_path, monkeypatch):
     monkeypatch.setattr("autonn.runs.comparison.USUAL", ())
-    table, options = numbers_table(80), TINY | {"assessment": "nested", "run_dir": tmp_path, "random_state": None}
+    table, options = (
+        numbers_table(80),
+        TINY | {"assessment": "nested", "run_dir": tmp_path, "random_state": None},
+    )
     whole, done = autonn.search(table, ["y", "a"], **options), keys(tmp_path)
     lines = (tmp_path / "journal.jsonl").read_bytes().splitlines(keepends=True)
     (tmp_path / "journal.jsonl").write_bytes(b"".join(lines[: len(lines) // 2]))
@@ -172,7 +236,12 @@ def test_a_time_limit_reaches_into_trainings_and_leaves_a_scored_model(length, m
 
 
 def test_dask_gives_the_same_result_and_survives_the_loss_of_a_worker(home, tmp_path):
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
     with LocalCluster(**options) as cluster, Client(cluster) as client:
         pids = list(client.run(os.getpid).values())
 
@@ -183,7 +252,16 @@ def test_dask_gives_the_same_result_and_survives_the_loss_of_a_worker(home, tmp_
                 os.kill(pids[0], signal.SIGKILL)
 
         threading.Thread(target=kill_one, daemon=True).start()
-        done = in_new_process("search", home / "t.csv", "--out", tmp_path, "--dask", cluster.scheduler_address, *FLAGS, timeout=200)
+        done = in_new_process(
+            "search",
+            home / "t.csv",
+            "--out",
+            tmp_path,
+            "--dask",
+            cluster.scheduler_address,
+            *FLAGS,
+            timeout=200,
+        )
         assert (done.returncode, psutil.pid_exists(pids[0])) == (0, False)
         assert_same(tmp_path, home / "run")
 

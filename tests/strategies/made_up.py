@@ -28,10 +28,18 @@ def result(candidate, n_inputs, loss_of):
     loss = loss_of(genome.inputs) + 1e-5 * abs(sum(genome.architecture.hidden) - 12)
     loss = np.inf if genome.architecture == STEPWISE else loss
     rng = np.random.default_rng(zlib.crc32(repr(genome).encode()))
-    relevance = np.tile(np.resize(WORTH, n_inputs) + 0.01, (3, 1)) * np.isin(range(n_inputs), genome.inputs)
+    relevance = np.tile(np.resize(WORTH, n_inputs) + 0.01, (3, 1)) * np.isin(
+        range(n_inputs), genome.inputs
+    )
     checkpoint = Checkpoint(str(rng.random()), [{"w0": np.zeros(1)}] * 3)
     blocks = loss + rng.normal(0, 0.01, 32) if np.isfinite(loss) else None
-    return Result(loss, sum(genome.architecture.hidden), blocks=blocks, relevance=relevance, checkpoint=checkpoint)
+    return Result(
+        loss,
+        sum(genome.architecture.hidden),
+        blocks=blocks,
+        relevance=relevance,
+        checkpoint=checkpoint,
+    )
 
 
 def drive(strategy, loss_of=additive):

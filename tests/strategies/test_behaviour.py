@@ -31,20 +31,27 @@ def test_forward_admits_a_tie_and_advances_its_architectures_side_by_side():
     assert {c.genome.inputs for c in strategy.ask()} == {(0, 1, 2)}
 
 
-@pytest.mark.parametrize(("name", "finds"), [("greedy", False), ("backward", True), ("best-first", True), ("genetic", True)])
+@pytest.mark.parametrize(
+    ("name", "finds"),
+    [("greedy", False), ("backward", True), ("best-first", True), ("genetic", True)],
+)
 def test_inputs_that_help_only_jointly(name, finds):
     assert (picked(STRATEGIES[name](brief(4, ONE_POINT)), jointly).genome.inputs == (0, 2)) == finds
 
 
 def test_exhaustive_scores_every_subset_and_refuses_too_many():
-    assert len({c.genome.inputs for c in drive(STRATEGIES["exhaustive"](brief(5, ONE_POINT)))}) == 31
+    assert (
+        len({c.genome.inputs for c in drive(STRATEGIES["exhaustive"](brief(5, ONE_POINT)))}) == 31
+    )
     with pytest.raises(AutoNNError, match="16,777,215 input sets"):
         STRATEGIES["exhaustive"].check(brief(24))
 
 
 def test_the_genetic_search_stops_on_a_plateau():
     plan = brief()
-    strategy = STRATEGIES["genetic"](replace(plan, effort=replace(plan.effort, generations=500, patience=3)))
+    strategy = STRATEGIES["genetic"](
+        replace(plan, effort=replace(plan.effort, generations=500, patience=3))
+    )
     drive(strategy)
     assert strategy.stopped_by == "patience"
     assert 3 <= strategy.generation < 10
@@ -75,7 +82,15 @@ def test_a_lead_within_luck_does_not_displace_the_ladder():
 @pytest.mark.parametrize("name", ["grow", "prune", "automlp"])
 def test_sizing_tries_widths_beside_the_listed_ones(name):
     asked = drive(STRATEGIES[name](brief()))
-    assert {c.genome.architecture.hidden[:1] for c in asked} - {(), (2,), (4,), (8,), (16,), (32,), (64,)}
+    assert {c.genome.architecture.hidden[:1] for c in asked} - {
+        (),
+        (2,),
+        (4,),
+        (8,),
+        (16,),
+        (32,),
+        (64,),
+    }
     assert any(c.start for c in asked) == (name != "grow")
 
 

@@ -13,7 +13,13 @@ from autonn.strategies.catalogue import STRATEGIES
 from autonn.strategies.refinement import Refinement
 from tests.strategies.made_up import additive, brief, drive, result
 
-ONE_POINT = {"depths": [1], "widths": [4], "activations": ["tanh"], "skips": [False], "numbers": ["plain"]}
+ONE_POINT = {
+    "depths": [1],
+    "widths": [4],
+    "activations": ["tanh"],
+    "skips": [False],
+    "numbers": ["plain"],
+}
 SELECTING = [name for name in STRATEGIES if name not in ("automlp", "grow", "prune", "forward")]
 every = pytest.mark.parametrize("name", STRATEGIES)
 
@@ -59,7 +65,10 @@ def test_failed_trainings_are_survived(name):
         return math.inf if len(inputs) == 2 else additive(inputs)
 
     assert math.isfinite(picked(STRATEGIES[name](brief()), sometimes).loss)
-    assert picked(STRATEGIES[name](brief()), lambda inputs: math.inf if inputs else 1).genome.inputs == ()
+    assert (
+        picked(STRATEGIES[name](brief()), lambda inputs: math.inf if inputs else 1).genome.inputs
+        == ()
+    )
 
 
 @every
@@ -93,5 +102,7 @@ def test_a_seed_repeats_in_a_fresh_process_and_leaves_the_global_state_alone():
     here = fingerprint()
     assert random.getstate() == state
     code = "from tests.strategies.test_contract import fingerprint; print(fingerprint())"
-    there = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": "7"})
+    there = subprocess.check_output(
+        [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": "7"}
+    )
     assert int(there) == here

@@ -23,7 +23,11 @@ def test_a_file_states_only_what_differs(tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text('families = ["rbf"]\r\n[training]\r\nlength = 2\r\n', "utf-8-sig")
     found = space.load(path)
-    assert (found.start().family, found.training.length, found.training.batch_size) == ("rbf", 2, 128)
+    assert (found.start().family, found.training.length, found.training.batch_size) == (
+        "rbf",
+        2,
+        128,
+    )
 
 
 @pytest.mark.parametrize(

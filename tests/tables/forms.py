@@ -21,7 +21,9 @@ def text(frame, **options):
 
 def with_markers(frame):
     numbers = [name for name in frame if frame[name].dtype.kind == "f"]
-    return frame.astype(dict.fromkeys(numbers, object)).fillna(dict(zip(numbers, ["NA", "n/a", "?", "#N/A"] * len(numbers), strict=False)))
+    return frame.astype(dict.fromkeys(numbers, object)).fillna(
+        dict(zip(numbers, ["NA", "n/a", "?", "#N/A"] * len(numbers), strict=False))
+    )
 
 
 def padded(frame):
@@ -40,8 +42,15 @@ TEXTS = {
     "utf-16": lambda f: text(f, sep="\t").encode("utf-16"),
     "windows": lambda f: text(f, lineterminator="\r\n").encode("cp1252"),
     "old mac": lambda f: text(f, lineterminator="\r").encode(),
-    "title": lambda f: f"Results, spring\n\n{text(f)}".encode() if f.shape[1] > 2 else f"Results\n\n{text(f)}".encode(),
-    "empties": lambda f: ("\n".join(f",{line}," for line in ["," * (f.shape[1] - 1), *text(f).splitlines()]) + "\n,,\n\n").encode(),
+    "title": lambda f: (
+        f"Results, spring\n\n{text(f)}".encode()
+        if f.shape[1] > 2
+        else f"Results\n\n{text(f)}".encode()
+    ),
+    "empties": lambda f: (
+        "\n".join(f",{line}," for line in ["," * (f.shape[1] - 1), *text(f).splitlines()])
+        + "\n,,\n\n"
+    ).encode(),
     "index": lambda f: text(f, index=True).encode(),
     "markers": lambda f: text(with_markers(f)).encode(),
     "spaces": lambda f: text(padded(f)).encode(),
@@ -64,5 +73,8 @@ def same_columns(table, expected):
     assert table.names.names == expected.names.names
     for name in expected.names.names:
         ours, theirs = typed(table, name), typed(expected, name)
-        assert (ours.kind, [*map(folded, ours.levels)]) == (theirs.kind, [*map(folded, theirs.levels)])
+        assert (ours.kind, [*map(folded, ours.levels)]) == (
+            theirs.kind,
+            [*map(folded, theirs.levels)],
+        )
         np.testing.assert_allclose(ours.values, theirs.values, rtol=1e-14)

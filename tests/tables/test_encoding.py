@@ -85,7 +85,13 @@ def test_columns_that_are_set_aside(name, values, reason):
 
 @pytest.mark.parametrize(
     ("values", "task", "classes"),
-    [([3, 5, 8], None, ()), ([0, 1, 1], None, (0, 1)), ([3, 5, 8], "classification", (3, 5, 8)), ([0, 1, 1], "regression", ()), (["True", "False", "True"], None, (False, True))],
+    [
+        ([3, 5, 8], None, ()),
+        ([0, 1, 1], None, (0, 1)),
+        ([3, 5, 8], "classification", (3, 5, 8)),
+        ([0, 1, 1], "regression", ()),
+        (["True", "False", "True"], None, (False, True)),
+    ],
 )
 def test_the_task_is_guessed_and_can_be_set(values, task, classes):
     assert from_column(reader.read(pd.DataFrame({"y": values})), "y", task).classes == classes
@@ -94,7 +100,12 @@ def test_the_task_is_guessed_and_can_be_set(values, task, classes):
 def test_names_globs_and_ranges():
     names = Names(["DMS", "dms", "a*", "a1", "a2", "b:c", "Max Temp"])
     assert names.many(["dms", "a*", "b:c", "max_temp"], "x") == ["dms", "a*", "b:c", "Max Temp"]
-    assert names.many("a[0-9]", "x") == names.many("a1:a2", "x") == names.many("a1,a2", "x") == ["a1", "a2"]
+    assert (
+        names.many("a[0-9]", "x")
+        == names.many("a1:a2", "x")
+        == names.many("a1,a2", "x")
+        == ["a1", "a2"]
+    )
     with pytest.raises(AutoNNError, match="could be any of 'DMS', 'dms'"):
         names.many("Dms", "x")
     with pytest.raises(AutoNNError, match="'z\\*' is not a column"):

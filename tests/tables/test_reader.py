@@ -38,10 +38,17 @@ def load(tmp_path):
 def tables(draw):
     n_rows = draw(st.integers(3, 12))
     cents = st.integers(-(10**9), 10**9).map(lambda n: n / 100)
-    word = st.sampled_from(["Köln", "None", "NA", "a b", "x,y", "semi;colon", 'say "hi"', "5 €uro s"])
+    word = st.sampled_from(
+        ["Köln", "None", "NA", "a b", "x,y", "semi;colon", 'say "hi"', "5 €uro s"]
+    )
     cells = [st.one_of(cents, cents, st.just(np.nan)), st.integers(0, 10**7), word]
     frame = pd.DataFrame(
-        {f"col {i}é": draw(st.lists(draw(st.sampled_from(cells)), min_size=n_rows, max_size=n_rows)) for i in range(draw(st.integers(1, 4)))}
+        {
+            f"col {i}é": draw(
+                st.lists(draw(st.sampled_from(cells)), min_size=n_rows, max_size=n_rows)
+            )
+            for i in range(draw(st.integers(1, 4)))
+        }
     )
     for name in frame:
         frame.loc[0, name] = 1 if frame[name].dtype.kind in "fi" else "plain"
@@ -58,7 +65,12 @@ def test_random_tables_read_back_equal(form, frame, tmp_path_factory):
 def test_the_clean_file(load):
     found = load(CLEAN)
     np.testing.assert_array_equal(found["size"].values, [1.5, 2.25, np.nan, 4])
-    assert [found["city"].levels[code] for code in found["city"].values] == ["Köln", "Oslo", "Köln", "NA"]
+    assert [found["city"].levels[code] for code in found["city"].values] == [
+        "Köln",
+        "Oslo",
+        "Köln",
+        "NA",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -76,11 +88,26 @@ def test_one_cell_among_numbers(load, cell, value):
 @pytest.mark.parametrize(
     ("text", "message", "option", "values"),
     [
-        ('a,b\n"1,234",x\n"2,500",y\n', "'1,234' in column 'a' could mean 1.234 or 1234.*--decimal", {"decimal": "."}, [1234, 2500]),
+        (
+            'a,b\n"1,234",x\n"2,500",y\n',
+            "'1,234' in column 'a' could mean 1.234 or 1234.*--decimal",
+            {"decimal": "."},
+            [1234, 2500],
+        ),
         ("a;b\n1.234;x\n2.500;y\n", "--decimal", {"decimal": ","}, [1234, 2500]),
-        ("a,b\n03/04/1970,x\n01/02/1970,y\n", "'03/04/1970'.*--date-order", {"date_order": "dmy"}, [92, 31]),
+        (
+            "a,b\n03/04/1970,x\n01/02/1970,y\n",
+            "'03/04/1970'.*--date-order",
+            {"date_order": "dmy"},
+            [92, 31],
+        ),
         ("a,a\n1,x\n2,y\n", "both named 'a'.*--number-repeats", {"number_repeats": True}, [1, 2]),
-        ("a,b\n1,x\n2,y\nabout 3,z\n", "data row 3 has 'about 3'.*--missing", {"missing": "about 3"}, [1, 2, np.nan]),
+        (
+            "a,b\n1,x\n2,y\nabout 3,z\n",
+            "data row 3 has 'about 3'.*--missing",
+            {"missing": "about 3"},
+            [1, 2, np.nan],
+        ),
     ],
 )
 def test_what_is_ambiguous_names_the_option_that_settles_it(load, text, message, option, values):
@@ -100,7 +127,10 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(load, text, message,
         ("a,b\nx,1\ny,2\nTotal,3\n", "'Total', is a total"),
         ("a,b\n$1,x\n€2,y\n", "mixes the signs"),
         ("a,b\n" + "".join(f"{i} kg,x\n" for i in range(30)), "data row 1 has '0 kg'"),
-        ("a,b\n" + "".join(f"{i},x\n" for i in range(300_000)) + "oops,y\n", "data row 300001 has 'oops'"),
+        (
+            "a,b\n" + "".join(f"{i},x\n" for i in range(300_000)) + "oops,y\n",
+            "data row 300001 has 'oops'",
+        ),
     ],
     ids=range(9),
 )
@@ -115,7 +145,9 @@ def test_a_damaged_file_is_refused(load, name):
         load(gzip.compress(CLEAN.encode())[:30], name)
 
 
-@pytest.mark.parametrize("day", ["1970-01-31", "31/01/1970", "1/31/1970", "31.01.70", "31 Jan 1970", "1970/1/31"])
+@pytest.mark.parametrize(
+    "day", ["1970-01-31", "31/01/1970", "1/31/1970", "31.01.70", "31 Jan 1970", "1970/1/31"]
+)
 def test_dates(load, day):
     assert load(f"a,b\n{day},1\n")["a"].values.tolist() == [30]
 
@@ -133,7 +165,9 @@ def test_another_encoding_can_be_named(load):
 def test_a_workbook_with_two_tables_asks_which(tmp_path):
     with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
         for name in ("old", "new"):
-            pd.DataFrame({name: [1, 2], "day": pd.to_datetime(["1970-01-02"] * 2)}).to_excel(book, sheet_name=name)
+            pd.DataFrame({name: [1, 2], "day": pd.to_datetime(["1970-01-02"] * 2)}).to_excel(
+                book, sheet_name=name
+            )
     with pytest.raises(AutoNNError, match=r"'old', 'new'.*--sheet"):
         columns(tmp_path / "two.xlsx")
     found = columns(tmp_path / "two.xlsx", sheet="2")
@@ -141,20 +175,35 @@ def test_a_workbook_with_two_tables_asks_which(tmp_path):
 
 
 def test_nullable_categorical_and_polars_frames():
-    cells = {"i": [1, None, 3], "f": [0.5, None, 1], "b": [True, None, False], "c": ["u", None, "v"]}
+    cells = {
+        "i": [1, None, 3],
+        "f": [0.5, None, 1],
+        "b": [True, None, False],
+        "c": ["u", None, "v"],
+    }
     plain = reader.read(pd.DataFrame(cells))
     types = {"i": "Int64", "f": "Float64", "b": "boolean", "c": "category"}
     for frame in (pd.DataFrame(cells).astype(types), pl.DataFrame(cells, strict=False)):
         same_columns(reader.read(frame), plain)
-    assert [typed(plain, name).kind for name in cells] == ["number", "number", "category", "category"]
+    assert [typed(plain, name).kind for name in cells] == [
+        "number",
+        "number",
+        "category",
+        "category",
+    ]
 
 
 def test_chunks_add_up_to_the_file(tmp_path):
     frame = pd.DataFrame({"a": np.arange(100.0), "b": list("xy") * 50})
     for form in ("title", "parquet"):
-        chunks = list(reader.read_chunks(written(frame, form, tmp_path), Notation(), reader.no_text, 40))
+        chunks = list(
+            reader.read_chunks(written(frame, form, tmp_path), Notation(), reader.no_text, 40)
+        )
         assert len(chunks) >= 5
-        assert pd.concat([chunk.frame for chunk in chunks]).to_numpy().tolist() == frame.to_numpy().tolist()
+        assert (
+            pd.concat([chunk.frame for chunk in chunks]).to_numpy().tolist()
+            == frame.to_numpy().tolist()
+        )
 
 
 def test_a_file_past_a_limit_is_refused_from_its_first_bytes(load, monkeypatch):
