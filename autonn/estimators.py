@@ -27,7 +27,7 @@ Path = str | os.PathLike[str]
 
 
 class AutoNN(Settings, TransformerMixin, BaseEstimator):
-    """What the two estimators share. `docs/reference.md` describes every parameter and attribute."""
+    """What the estimators share. `docs/reference.md` describes every parameter and attribute."""
 
     findings_: Findings
 
@@ -50,7 +50,7 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
 
     def _adopt(self, findings: Findings) -> Self:
         self.findings_, self.n_features_in_ = findings, len(findings.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if findings.named:
             self.feature_names_in_ = np.array(findings.columns, object)
         if findings.classes:
@@ -189,7 +189,8 @@ class AutoNNRegressor(RegressorMixin, AutoNN):
 
     >>> from sklearn.datasets import make_friedman1
     >>> X, y = make_friedman1(500, 10, random_state=0)
-    >>> AutoNNRegressor(effort="quick", assessment="none", random_state=0).fit(X, y).selected_inputs_
+    >>> model = AutoNNRegressor(effort="quick", assessment="none", random_state=0).fit(X, y)
+    >>> model.selected_inputs_
     ['x0', 'x1', 'x2', 'x3', 'x4']
     """
 

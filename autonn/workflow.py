@@ -33,7 +33,7 @@ RESULTS = (archive.FILE_NAME, "report.html", "predictions.csv")
 
 
 def run(request: Request, fresh: bool = False, started: float | None = None) -> list[Findings]:
-    """Search for each target, or continue the run that the folder holds unless `fresh` forbids it."""
+    """Search for each target, or continue the run in the folder unless `fresh` forbids it."""
     settings = request.settings
     settings.check()
     clock = Clock(settings.limit, started)

@@ -26,7 +26,7 @@ SHAPES = [  # rows, inputs, hidden, batch
     (4096, 50, (64, 64), 256),
     (2048, 500, (16,), 128),
 ]
-MEMBERS, EPOCHS, RATE = 32, 20, 0.01
+MEMBERS, EPOCHS, RATE = 40, 30, 0.01
 
 
 def autonn_core(X, y, hidden, batch):

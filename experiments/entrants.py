@@ -1,5 +1,8 @@
-"""autonn as a contestant, whole and with stages switched off."""
+"""autonn as a contestant: whole, held to four inputs, and with each stage switched off."""
 
+from contextlib import nullcontext
+from functools import partial
+from unittest.mock import patch
 
 from autonn import AutoNNClassifier, AutoNNRegressor
 from experiments import peers
@@ -11,6 +14,34 @@ def fitted(data: Split, seed: int, **settings):
     return kind(**{"assessment": "none", "random_state": seed} | settings).fit(data.X, data.y)
 
 
-def autonn(data: Split, seed: int, **settings):
-    model = fitted(data, seed, **settings)
+def autonn(data: Split, seed: int, replacing: tuple | None = None, **settings):
+    """`replacing` names something in `autonn.strategies`, and what to put in its place."""
+    with patch(f"autonn.strategies.{replacing[0]}", replacing[1]) if replacing else nullcontext():
+        model = fitted(data, seed, **settings)
     return peers.predictions(model, data.X_test, data.classify), model.selected_inputs_
+
+
+def forest_top_four(data: Split, seed: int):
+    return autonn(data.only(peers.forest_top(data, seed, 4)), seed)
+
+
+def skipped(self):
+    yield from ()
+
+
+def random_offspring(self):
+    return self.brood(self.variation.random)
+
+
+EFFORTS = {"quick": partial(autonn, effort="quick"), "standard": autonn}
+CAPPED = {"max_inputs=4": partial(autonn, max_inputs=4), "forest's top four": forest_top_four}
+ABLATIONS = {
+    "no scout and ladder": partial(autonn, space={"scout": False}),
+    "no evolution": partial(autonn, generations=0),
+    "random for the GA": partial(
+        autonn, replacing=("evolution.Population.offspring", random_offspring)
+    ),
+    "no confirming": partial(autonn, replacing=("refinement.Refinement.confirm", skipped)),
+    "no trimming": partial(autonn, replacing=("refinement.Refinement.trim", skipped)),
+    "no tuning": partial(autonn, trials=0),
+}

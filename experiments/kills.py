@@ -89,7 +89,8 @@ def main():
         )
         repeated = len(journal(broken, "task")) - len(journal(whole, "task"))
     print(
-        f"30 kills, in {sorted(set(stages))}. Same result: {same}. Finished tasks done twice: {repeated}. Processes left: {n_left}."
+        f"30 kills, in {sorted(set(stages))}. Same result: {same}. "
+        f"Finished tasks done twice: {repeated}. Processes left: {n_left}."
     )
 
 

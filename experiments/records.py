@@ -17,3 +17,7 @@ def save(name: str, record: dict) -> None:
     with (RESULTS / f"{name}.jsonl").open("a") as file:
         print(json.dumps(record), file=file)
     print(json.dumps(record)[:200], flush=True)
+
+
+def forget(name: str) -> None:
+    (RESULTS / f"{name}.jsonl").unlink(missing_ok=True)

@@ -27,7 +27,9 @@ CHECKED = TINY | {
     "space": SMALL_SPACE | {"restarts": 2},
 }
 EXCEPTIONS = {
-    "check_sample_weight_equivalence_on_dense_data": "a weight of 2 and a repeated row give other folds and batches",
+    "check_sample_weight_equivalence_on_dense_data": (
+        "a weight of 2 and a repeated row give other folds and batches"
+    ),
 }
 
 
@@ -57,7 +59,7 @@ def test_the_default_search_solves_friedman():
 
 
 def test_the_docstring_examples_run():
-    assert doctest.testmod(estimators) == (0, 7)
+    assert doctest.testmod(estimators) == (0, 8)
 
 
 def test_whole_columns_are_selected_by_name(model, table):

@@ -42,7 +42,7 @@ class Rule:
         return replace(predictions, labels=(predictions.values * self.with_cut(cut)).argmax(axis=1))
 
     def best_cut(self, metric: Metric, predictions: Predictions) -> float | None:
-        """For two classes under a label metric. The usual 0.5 stays unless another is clearly better."""
+        """For two classes under a label metric. 0.5 stays unless another is clearly better."""
         if not metric.on_labels or self.fixed or len(self.factors) != 2:
             return None
         share = float(np.average(predictions.truth == self.positive, weights=predictions.weights))

@@ -11,9 +11,9 @@ from autonn.assessment.score import difference
 from autonn.networks.stack import Array
 from autonn.strategies.messages import Inputs
 
-OTHERS, RELATED, TWIN = 20, 0.4, 0.9
-"""How many other columns are tried; the correlation from which one is tried as a swap; and that
-from which two selected columns are taken to stand in for each other."""
+OTHERS, RELATED, TWIN = 20, 0.3, 0.9
+"""How many other columns are tried; the correlation from which one may stand in for an input; and
+that from which it is always tried as a swap."""
 RECOVERED = 0.75
 """The share of an input's worth that a substitute has to bring back."""
 UNTESTED, NEEDED, UNUSED = "not tested", "needed", "no evidence of use"
@@ -35,43 +35,40 @@ def relatedness(Z: Array, owners: Array, selected: Inputs) -> Array:
 
 @dataclass(frozen=True)
 class Trials:
-    """others : the columns tried as additions; swaps : (selected, other) pairs
-    twins  : for a selected input, another selected one that says nearly the same
+    """others    : the columns tried as additions
+    swaps     : (selected, other) pairs
+    relatives : for a selected input, the correlation with its nearest selected one, and that one
     """
 
     selected: Inputs
     others: Sequence[int]
     swaps: Sequence[tuple[int, int]]
-    twins: dict[int, int]
+    relatives: dict[int, tuple[float, int]]
 
     @classmethod
     def plan(cls, selected: Inputs, ranking: Sequence[int], related: Array) -> "Trials":
-        """The likeliest others: each selected input's nearest relative, then the best ranked."""
-        twins = {
-            i: selected[int(row.argmax())]
-            for i, row in zip(selected, related[:, list(selected)], strict=True)
-            if row.max() >= TWIN
-        }
-        related = related.copy()
-        related[:, list(selected)] = 0
-        nearest = sorted(
-            ((row.max(), i, int(row.argmax())) for i, row in zip(selected, related, strict=True)),
-            reverse=True,
-        )
-        swaps = [(i, other) for strength, i, other in nearest if strength >= RELATED][: OTHERS // 2]
-        closeness = related.max(axis=0, initial=0)
-        copies = np.flatnonzero(closeness >= 0.98).tolist()[: OTHERS // 4]
-        likeliest = (
-            [other for _, other in swaps] + copies + [i for i in ranking if i not in selected]
-        )
-        others = list(dict.fromkeys(likeliest))[:OTHERS]
-        swaps += [
-            (selected[int(related[:, j].argmax())], j) for j in others if closeness[j] >= TWIN
+        """The likeliest others: each input's nearest relative, its copies, then the best ranked."""
+        inside = np.isin(np.arange(related.shape[1]), selected)
+
+        def nearest(among: Array) -> dict[int, tuple[float, int]]:
+            rows = zip(selected, related * among, strict=True)
+            return {i: (row.max(), int(row.argmax())) for i, row in rows if row.max() >= RELATED}
+
+        outside = sorted(nearest(~inside).items(), key=lambda item: -item[1][0])
+        swaps = [(i, other) for i, (_, other) in outside[: OTHERS // 2]]
+        closeness = related.max(axis=0, initial=0) * ~inside
+        copies = np.flatnonzero(closeness >= 0.98)[: OTHERS // 4].tolist()
+        likeliest = [
+            *(other for _, other in swaps),
+            *copies,
+            *(i for i in ranking if not inside[i]),
         ]
-        return cls(selected, others, list(dict.fromkeys(swaps)), twins)
+        others = list(dict.fromkeys(likeliest))[:OTHERS]
+        swaps += [(selected[related[:, j].argmax()], j) for j in others if closeness[j] >= TWIN]
+        return cls(selected, others, list(dict.fromkeys(swaps)), nearest(inside))
 
     def variant(self, without: int | None = None, plus: int | None = None) -> Inputs:
-        return tuple(sorted({*self.selected, plus} - {without, None}))  # type: ignore[type-var, arg-type]
+        return tuple(sorted(i for i in (*self.selected, plus) if i is not None and i != without))
 
     @property
     def variants(self) -> list[Inputs]:
@@ -80,11 +77,14 @@ class Trials:
         return [self.selected, *changed, *(self.variant(*swap) for swap in self.swaps)]
 
     def verdicts(
-        self, metric: Metric, made: dict[Inputs, Predictions], names: Sequence[str]
+        self,
+        metric: Metric,
+        made: dict[Inputs, Predictions],
+        shuffles: dict[int, dict[str, Any]],
+        names: Sequence[str],
     ) -> dict[int, dict[str, Any]]:
-        """For each input that was tested, from the held-out predictions of every variant."""
+        """From the held-out predictions of every variant, and each input's `importance`."""
         base = made[self.selected]
-        level = metric.loss(base)
 
         def added(without: int | None = None, plus: int | None = None) -> tuple[float, float]:
             return difference(metric, base, made[self.variant(without, plus)])
@@ -93,26 +93,23 @@ class Trials:
         for other in self.others:
             change, error = added(plus=other)
             # Twenty are tried, so one has to clear a higher bar than the usual two errors.
-            helps = -change > max(3 * error, 0.03 * level)
+            helps = -change > max(3 * error, 0.03 * metric.loss(base))
             found[other] = {"verdict": NEEDED if helps else UNUSED, "gain_if_added": -change}
         for i in self.selected:
             worth, error = added(without=i)
-            needed = worth > 2 * error
-            swapped = sorted((added(i, other)[0], other) for own, other in self.swaps if own == i)
-            substitutes = [
-                other for left, other in swapped if needed and left <= (1 - RECOVERED) * worth
-            ]
-            for other in substitutes:
-                if found[other]["verdict"] == UNUSED:
-                    found[other] |= replaceable(names[i])
-            if not needed and i in self.twins:
-                substitutes = [self.twins[i]]
-            found[i] = {
-                "verdict": NEEDED if needed else UNUSED,
-                "loss_added": worth,
-                "low": worth - 2 * error,
-                "high": worth + 2 * error,
-            } | (replaceable(names[substitutes[0]]) if substitutes else {})
+            found[i] = {"loss_added": worth, "low": worth - 2 * error, "high": worth + 2 * error}
+            found[i] |= shuffles[i] | {"verdict": NEEDED if worth > 2 * error else UNUSED}
+            if worth > 2 * error:
+                swapped = [(added(i, other)[0], other) for own, other in self.swaps if own == i]
+                for left, other in sorted(swapped, reverse=True):
+                    if left <= (1 - RECOVERED) * worth:
+                        found[i] |= replaceable(names[other])
+                        found[other] |= replaceable(names[i])
+            elif i in self.relatives:
+                # The model leans on it, yet a retrained one does without: others say the same.
+                strength, relative = self.relatives[i]
+                if strength >= TWIN or shuffles[i]["permutation"] > max(worth, 0) + 4 * error:
+                    found[i] |= replaceable(names[relative])
         return found
 
 

@@ -86,7 +86,7 @@ RIVALS: dict[str, Callable[[bool, Any], Any]] = {
 def fitted(
     name: str, X: Array, y: Array, weights: Array, split: Any, pace: Callable[[float], float] | None
 ) -> Any:
-    """`y` is (n_rows,) classes or (n_rows, n_outputs) numbers. With a `pace`, boosting looks at it."""
+    """`y` is (n_rows,) classes or (n_rows, n_outputs) numbers. Only boosting heeds `pace`."""
     classify = y.ndim == 1
     model = RIVALS[name](classify, split)
     if (

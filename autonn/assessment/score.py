@@ -25,7 +25,8 @@ class Assessment:
     method: str
 
     def __str__(self) -> str:
-        return f"{self.metric} {self.score:.4g} (95%: {self.low:.4g} to {self.high:.4g}; {self.method})"
+        interval = f"95%: {self.low:.4g} to {self.high:.4g}"
+        return f"{self.metric} {self.score:.4g} ({interval}; {self.method})"
 
 
 def assess(metric: Metric, predictions: Predictions, method: str) -> Assessment:

@@ -86,7 +86,7 @@ class Scorer(Metric):
 def scorer_metric(
     scoring: Any, classes: Sequence[Any], positive: int | None, trial: Predictions
 ) -> Metric:
-    """A scorer or its name as a metric, tried once on `trial` so that it fails before any training."""
+    """A scorer or its name as a metric. It is tried on `trial`, to fail before any training."""
     if isinstance(scoring, str):
         known = get_scorer_names()
         name = SHORT_NAMES.get(scoring, f"neg_{scoring}" if f"neg_{scoring}" in known else scoring)

@@ -44,7 +44,7 @@ class Design:
         )
 
     def own(self, n_folds: int, rng: np.random.Generator) -> Array:
-        """Forward-chained folds under time, and else stratified ones, reshuffled after each five."""
+        """Forward-chained folds under time; else stratified ones, reshuffled after each five."""
         if self.times is not None:
             return self.chained(n_folds, 0.5, rng)
         rounds = [self.stratified(min(n_folds, FOLDS), rng) for _ in range(0, n_folds, FOLDS)]

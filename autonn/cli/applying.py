@@ -33,7 +33,8 @@ def models(options: Namespace) -> list[Findings]:
         near = names.near(options.target)
         if not near:
             raise AutoNNError(
-                f"The run has no target {options.target!r}. {suggestion(options.target, names.names)}"
+                f"The run has no target {options.target!r}. "
+                + suggestion(options.target, names.names)
             )
         found = [findings for findings in found if near[0] in findings.targets]
     return found if options.at is None else [findings.at(options.at) for findings in found]
@@ -53,7 +54,7 @@ def check_out(options: Namespace) -> None:
         Path(s).expanduser().resolve() for s in sources if s
     ]:
         raise AutoNNError(
-            f"--out {options.out} would overwrite this command's own input or run. Name another file."
+            f"--out {options.out} would overwrite this command's input or run. Name another file."
         )
 
 

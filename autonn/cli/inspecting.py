@@ -86,11 +86,13 @@ def flags(
     inputs: Sequence[Column], targets: Sequence[Target], row_numbers: np.ndarray
 ) -> dict[str, list[str]]:
     def rows(places: np.ndarray) -> str:
-        return f"data row{'s' * (len(places) > 1)} {names([str(n) for n in row_numbers[places[:5]]])}{', ...' * (len(places) > 5)}"
+        first = ", ".join(map(str, row_numbers[places[:5]]))
+        return f"data row{'s' * (len(places) > 1)} {first}{', ...' * (len(places) > 5)}"
 
     copies, conflicts = oddities.duplicates(inputs, targets, len(row_numbers))
     unlikely = [
-        f"{column.name}: {len(far):,} over 3 standard deviations out, up to {number(column.values[far[0]])} ({rows(far)})"
+        f"{column.name}: {len(far):,} over 3 standard deviations out, "
+        f"up to {number(column.values[far[0]])} ({rows(far)})"
         for column in inputs
         if column.kind == "number" and len(far := oddities.far_out(column))
     ]
@@ -106,7 +108,8 @@ def flags(
         ]
         * bool(len(copies))
         + [
-            f"{counted(len(conflicts), 'row')} repeat earlier inputs with another target ({rows(conflicts)})"
+            f"{counted(len(conflicts), 'row')} repeat earlier inputs "
+            f"with another target ({rows(conflicts)})"
         ]
         * bool(len(conflicts)),
         "Unlikely values": unlikely,

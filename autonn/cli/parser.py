@@ -30,9 +30,11 @@ def add_fields(
             group.add_argument(flag, dest=field.name, default=argparse.SUPPRESS, **described)
 
 
-def given(options: argparse.Namespace, kind: Any) -> dict[str, Any]:
+def given(options: argparse.Namespace, kind: Any, **defaults: Any) -> dict[str, Any]:
     """The fields of an option class that the command line sets."""
-    return {f.name: getattr(options, f.name) for f in fields(kind) if hasattr(options, f.name)}
+    return defaults | {
+        f.name: getattr(options, f.name) for f in fields(kind) if hasattr(options, f.name)
+    }
 
 
 def parser() -> Parser:

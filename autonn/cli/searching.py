@@ -24,10 +24,10 @@ from autonn.tables.notation import Notation
 
 
 def requested(options: Namespace) -> Request:
-    defaults = {"n_jobs": -1, "random_state": 0, "verbose": int(not options.quiet)}
+    settings = given(options, Settings, n_jobs=-1, random_state=0, verbose=int(not options.quiet))
     return Request(
         getattr(options, "file", None),
-        Settings(**defaults | given(options, Settings)),
+        Settings(**settings),
         Roles(**given(options, Roles)),
         Notation(**given(options, Notation)),
         command=shlex.join(["autonn", *options.arguments]),
@@ -64,7 +64,7 @@ def resume(options: Namespace) -> None:
     folder = Path(options.run).expanduser()
     status = status_of(folder)
     request = recorded(status.header, folder)
-    changes = {"n_jobs": -1, "verbose": int(not options.quiet)} | given(options, Settings)
+    changes = given(options, Settings, n_jobs=-1, verbose=int(not options.quiet))
     if "generations" in changes:
         reached = max((each["generation"] for each in status.progress.values()), default=0)
         if changes["generations"] < reached:

@@ -65,6 +65,6 @@ def settings_of(run: Status) -> dict[str, str]:
         | {
             f"--{name.replace('_', '-')}": str(value)
             for name, value in stated.items()
-            if name not in ("target", "verbose", "random_state", "n_jobs")
+            if name not in ("target", "verbose", "random_state", "n_jobs", "space")
         }
     )

@@ -45,8 +45,9 @@ def load(source: str | os.PathLike[str]) -> list[Findings]:
         raise AutoNNError(f"There is no model at {str(path)!r}. Give a model file or a run folder.")
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            check_format(json.loads(archive["format.json"]), path, FORMAT)
-            return [Findings.from_tree(tree) for tree in unpack(archive["findings.json"], archive)]
+            check_format(json.loads(archive.zip.read("format.json")), path, FORMAT)
+            trees = unpack(archive.zip.read("findings.json"), archive)
+            return [Findings.from_tree(tree) for tree in trees]
     except AutoNNError:
         raise
     except (
@@ -68,6 +69,6 @@ def load(source: str | os.PathLike[str]) -> list[Findings]:
 def check_format(header: dict[str, object], path: Path, newest: int) -> None:
     if header["format"] not in range(1, newest + 1):
         raise AutoNNError(
-            f"{str(path)!r} has format {header['format']}, from the newer autonn {header['autonn']}. "
+            f"{str(path)!r} has format {header['format']}, of the newer autonn {header['autonn']}. "
             f"This is {__version__}, which reads up to format {newest}. Upgrade autonn."
         )

@@ -83,7 +83,7 @@ class Findings:
         if not table.named or not (self.named or set(self.model.inputs) <= set(names.names)):
             if len(names.names) != len(self.columns):
                 raise AutoNNError(
-                    f"The model was fitted on {len(self.columns)} columns and got {len(names.names)}."
+                    f"The model has {len(self.columns)} columns, and the table {len(names.names)}."
                     f" Give all of them in order, or columns named {listed(self.model.inputs)}."
                 )
             return [names.names[i] for i in self.positions]
@@ -150,4 +150,5 @@ class Findings:
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> "Findings":
-        return cls(**tree | {"front": [Predictor.from_tree(point) for point in tree["front"]]})
+        tree["front"] = [Predictor.from_tree(point) for point in tree["front"]]
+        return cls(**tree)

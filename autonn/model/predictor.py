@@ -61,9 +61,7 @@ class Committee:
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> "Committee":
         genes = tree["architecture"] | {"hidden": tuple(tree["architecture"]["hidden"])}
-        return cls(
-            **tree | {"architecture": Architecture(**genes), "basis": Basis(**tree["basis"])}
-        )
+        return cls(**dict(tree, architecture=Architecture(**genes), basis=Basis(**tree["basis"])))
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ class Predictor:
             Encoder.from_json(tree["encoder"]),
             Committee.from_tree(tree["committee"]),
         )
-        return cls(**tree | {"encoder": encoder, "committee": committee})
+        return cls(**dict(tree, encoder=encoder, committee=committee))
 
 
 def topology(shape: Architecture, n_inputs: int, n_outputs: int, n_rows: int) -> str:

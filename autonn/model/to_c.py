@@ -53,7 +53,13 @@ def source(findings: Findings) -> str:
     environment.filters |= {"literal": literal, "braces": braces}
     committee = findings.model.committee
     return environment.get_template("model.c.jinja").render(
-        version=__version__, findings=findings, model=findings.model, committee=committee, basis=committee.basis,
-        hidden=committee.architecture.hidden, activation=ACTIVATIONS[committee.architecture.activation],
-        clip=CLIP, largest=LARGEST,
-    )  # fmt: skip
+        version=__version__,
+        findings=findings,
+        model=findings.model,
+        committee=committee,
+        basis=committee.basis,
+        hidden=committee.architecture.hidden,
+        activation=ACTIVATIONS[committee.architecture.activation],
+        clip=CLIP,
+        largest=LARGEST,
+    )

@@ -84,9 +84,13 @@ def number(op: Builder, known: Number) -> str:
 
 def category(op: Builder, known: Category) -> str:
     slots = op(
-        "LabelEncoder", op("Reshape", known.name, [-1]), domain="ai.onnx.ml",
-        keys_strings=[*known.levels, ""], values_int64s=list(known.slots), default_int64=-1,
-    )  # fmt: skip
+        "LabelEncoder",
+        op("Reshape", known.name, [-1]),
+        domain="ai.onnx.ml",
+        keys_strings=[*known.levels, ""],
+        values_int64s=list(known.slots),
+        default_int64=-1,
+    )
     return op("Gather", known.codes, slots)
 
 
@@ -164,8 +168,10 @@ def graph(findings: Findings) -> ModelProto:
     made = helper.make_model(
         helper.make_graph(op.nodes, "autonn", inputs, results, op.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 2)],
-        ir_version=8, producer_name="autonn", producer_version=__version__,
-    )  # fmt: skip
+        ir_version=8,
+        producer_name="autonn",
+        producer_version=__version__,
+    )
     described = {
         "targets": findings.targets,
         "classes": findings.classes,

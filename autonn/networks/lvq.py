@@ -117,7 +117,7 @@ class Codebook:
         self.move(nearest, x, -rates * (nearest % self.n_classes != label))
 
     def second_rule(self, x: Array, label: int, rates: Array) -> None:
-        """Moves the border where the nearest is wrong, the next is right, and the row lies between."""
+        """Moves the border if the nearest is wrong, the next is right, and the row is between."""
         distances = self.distances(x)
         nearest = distances.argmin(axis=1)
         least = distances[self.members, nearest]

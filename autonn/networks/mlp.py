@@ -14,6 +14,7 @@ from autonn.networks.stack import Architecture, Array, Member, Stack, Weights
 from autonn.networks.trainer import descend
 
 DRAWS = 257
+"""Random columns drawn for a layer. Past that many inputs some start alike, which does no harm."""
 
 
 class Mlp(Family):
@@ -58,11 +59,12 @@ class Mlp(Family):
         return blocks
 
     def relevance(self, weights: Weights, stack: Stack, n_inputs: int) -> Array:
-        """How much each input moves the first layer's summed inputs."""
-        first = np.concatenate(
-            [weights[name] for name in ("w0", "skip") if name in weights], axis=1
-        )
-        first = np.nan_to_num(first[:, :, :-1])
+        """How much each input moves the first layer's units, each counted by its way onward."""
+        parts = [weights["skip"]] if "skip" in weights else []
+        if "w0" in weights:
+            onward = np.linalg.norm(weights["w1"][:, :, :-1], axis=1)
+            parts.append(weights["w0"] * onward[:, :, None])
+        first = np.nan_to_num(np.concatenate(parts, axis=1)[:, :, :-1])
         X, owners = stack.X[:: len(stack.X) // 1000 + 1], stack.input_of
         X = X - X.mean(axis=0)
         spread = np.zeros((len(first), n_inputs))
@@ -109,22 +111,18 @@ def own_columns(name: str, n_inputs: int, features: Array) -> Array:
 def drawn(stack: Stack, member: Member, n_outputs: int) -> Weights:
     """One member's starting weights, each layer (n_units, n_inputs + 1) without any padding."""
     rng, hidden = np.random.default_rng(member.seed), member.architecture.hidden
-    widths = (np.count_nonzero(member.features), *hidden, n_outputs)
-    blocks: Weights = {}
     owners = stack.input_of[member.features]
-    place = np.arange(len(owners)) - np.maximum.accumulate(
-        np.arange(len(owners)) * (np.diff(owners, prepend=-1) != 0)
-    )
-    for i, (n_in, n_out) in enumerate(pairwise(widths) if hidden else ()):
+    blocks: Weights = {}
+    for i, (n_in, n_out) in enumerate(
+        pairwise((len(owners), *hidden, n_outputs)) if hidden else ()
+    ):
         live = np.ones(n_in) if i or stack.detail is None else ~stack.detail[member.features]
         gain = 0.3 if i == len(hidden) else 1.0
         bounds = np.append(gain * live * np.sqrt(3 / max(1, live.sum())), 0.5)
-        # An input draws the same weights whatever others are on, so that the losses of two input
-        # sets differ by their inputs and less by their luck.
-        draws = np.append(np.arange(n_in) if i else owners + 17 * place, -1)
-        blocks[f"w{i}"] = rng.uniform(-1, 1, (n_out, DRAWS))[:, draws % DRAWS] * bounds
+        columns = np.append(np.arange(n_in) if i else identities(owners), -1)
+        blocks[f"w{i}"] = rng.uniform(-1, 1, (n_out, DRAWS))[:, columns % DRAWS] * bounds
     if member.architecture.skip or not hidden:
-        blocks["skip"] = np.zeros((n_outputs, widths[0] + 1))
+        blocks["skip"] = np.zeros((n_outputs, len(owners) + 1))
     mean = member.rows @ stack.Y / (member.rows.sum() + 1e-30)
     prior = loss_for(stack.classify, len(mean)).prior(mean)
     blocks[f"w{len(hidden)}" if hidden else "skip"][:, -1] = np.resize(prior, n_outputs)
@@ -134,3 +132,14 @@ def drawn(stack: Stack, member: Member, n_outputs: int) -> Weights:
         new[:n_out, n_in:-1] *= 0.1
         new[:n_out, :n_in], new[:n_out, -1] = old[:n_out, :n_in], old[:n_out, -1]
     return blocks
+
+
+def identities(owners: Array) -> Array:
+    """A number for each feature that does not depend on which other inputs are on.
+
+    An input then always starts from the same weights, so the losses of two input sets differ by
+    their inputs and less by their luck.
+    """
+    places = np.arange(len(owners))
+    firsts = np.maximum.accumulate(places * (np.diff(owners, prepend=-1) != 0))
+    return owners + 17 * (places - firsts)

@@ -1,4 +1,4 @@
-"""The modular network (Jacobs, Jordan, Nowlan and Hinton 1991): experts, and a gate that mixes them.
+"""The modular network (Jacobs, Jordan, Nowlan and Hinton 1991): experts, mixed by a gate.
 
 Experts and gate stand side by side in one hidden layer, and a mask on the output layer keeps them
 apart. The outputs are each expert's in turn, and then the gate's.

@@ -21,7 +21,7 @@ class Penalties:
         for view in layers.views(self.decay).values():
             view[..., -1] = 0
         self.strength = stack.each(
-            lambda m: m.training.input_penalty / np.sqrt(max(1, np.count_nonzero(m.rows)))
+            lambda m: m.training.input_penalty / np.sqrt(np.count_nonzero(m.rows) or 1)
         )
         self.decays, self.selects = self.decay.any(), self.strength.any() and stack.X.shape[1]
         owners = stack.input_of

@@ -19,7 +19,7 @@ def by_input(model: Predictor, layer: Array) -> Array:
 
 
 def network(model: Predictor) -> dict[str, Any] | None:
-    """Only the strongest units of a wide layer are drawn. Families without layers get no picture."""
+    """Only a wide layer's strongest units are drawn. Other families get no picture."""
     weights, depth = model.committee.weights, len(model.committee.architecture.hidden)
     if not model.inputs or model.committee.architecture.family != "mlp":
         return None

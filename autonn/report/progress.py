@@ -19,7 +19,8 @@ def described(progress: dict[str, Any]) -> str:
     ]
     if progress["loss"] is not None:
         parts.append(
-            f"best search loss {number(progress['loss'])} with {counted(len(progress['inputs']), 'input')}"
+            f"best search loss {number(progress['loss'])} "
+            f"with {counted(len(progress['inputs']), 'input')}"
         )
     if progress["seconds_left"] is not None:
         parts.append(f"{progress['seconds_left']:.0f} s left")

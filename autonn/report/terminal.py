@@ -37,7 +37,8 @@ def one_target(findings: Findings) -> list[str]:
         ("Inputs", ", ".join(model.inputs) or "none"),
         (
             "Topology",
-            f"{model.topology} ({shape.numbers} numbers, {wording.counted(model.parameters, 'parameter')}, {size} averaged)",
+            f"{model.topology} ({shape.numbers} numbers, "
+            f"{wording.counted(model.parameters, 'parameter')}, {size} averaged)",
         ),
     ]
     if facts["priced"]:

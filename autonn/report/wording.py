@@ -7,7 +7,8 @@ from autonn.model.findings import Findings
 
 METRICS = {
     "log_loss": "log loss", "rmse": "RMSE", "standardised_rmse": "standardised RMSE", "mae": "MAE",
-    "rae": "RAE", "rrse": "RRSE", "r2": "R²", "auc": "AUC", "roc_auc": "AUC", "cost": "cost per row",
+    "rae": "RAE", "rrse": "RRSE", "r2": "R²", "auc": "AUC", "roc_auc": "AUC",
+    "cost": "cost per row",
     "within_0": "exact", "within_1": "within 1", "within_2": "within 2", "within_3": "within 3",
 }  # fmt: skip
 METHODS = {"nested": "nested cross-validation", "holdout": "a holdout", "test": "the test table"}
@@ -19,15 +20,23 @@ MODELS = {
     "entropy tree": "the entropy tree",
     "SVM": "the SVM",
 }
+NUMBERS = {
+    "linear": "scaled",
+    "plain": "scaled, with outliers squashed",
+    "bins": "scaled, and each also as up to 8 straight pieces",
+    "fine-bins": "scaled, and each also as up to 20 straight pieces",
+    "whitened": "decorrelated",
+}
 STOPS = {
     "finished": "ran to its end",
     "generations": "ran all its generations",
+    "budget": "used up its budget",
     "patience": "stopped on a plateau",
     "exhausted": "ran out of new candidates",
     "time_limit": "was cut short by its time limit",
     "interrupt": "was interrupted",
 }
-SIGNIFICANT = 0.05
+SIGNIFICANT, UNCLEAR = 0.05, "no clear difference"
 
 
 def number(value: float | None, digits: int = 4) -> str:
@@ -58,14 +67,14 @@ def scored(assessment: dict[str, Any]) -> str:
 
 
 def names(items: Sequence[str], most: int = 8) -> str:
-    if len(items) > most:
+    if len(items) > most + 1:
         return f"{', '.join(items[:most])} and {len(items) - most} more"
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def standing(rival: dict[str, Any]) -> str:
     if rival["p_value"] is None or rival["p_value"] >= SIGNIFICANT:
-        return "no clear difference"
+        return UNCLEAR
     return "worse than the network" if rival["lead"] > 0 else "better than the network"
 
 
@@ -75,27 +84,22 @@ def best_rival(findings: Findings) -> dict[str, Any] | None:
 
 
 def predictable(findings: Findings) -> bool:
-    """Whether the search kept an input, and the held-out rows do not side with the constant model."""
+    """Whether the search kept an input, and held-out rows do not side with the constant model."""
     constant = findings.facts.get("comparisons", [{"lead": 1}])[0]
     return bool(findings.model.inputs) and (constant["lead"] or 0) > 0
 
 
 def answer(findings: Findings) -> tuple[str, str]:
     """What was found, and how good it is."""
-    model, facts = findings.model, findings.facts
-    if model.inputs:
-        found = (
-            f"{findings.name} is predicted from {len(model.inputs)} of "
-            f"{counted(len(findings.columns), 'column')} ({names(model.inputs)}) by a {model.topology} network."
-        )
-    else:
-        found = f"Nothing beats the constant model: the search found no column that predicts {findings.name}."
+    model, facts, target = findings.model, findings.facts, findings.name
+    share = f"{len(model.inputs)} of {counted(len(findings.columns), 'column')}"
+    found = f"The network {model.topology} predicts {target} from {share}: {names(model.inputs)}."
+    if not model.inputs:
+        found = f"Nothing beats the constant model: no column was found that predicts {target}."
     if not facts.get("assessment"):
         return found, f"There is no honest score: {facts['unassessed']}."
-    return (
-        found,
-        f"On rows that the search never saw it has {scored(facts['assessment'])}{against(findings)}.",
-    )
+    score = scored(facts["assessment"])
+    return found, f"On rows that the search never saw it has {score}{against(findings)}."
 
 
 def against(findings: Findings) -> str:
@@ -103,22 +107,22 @@ def against(findings: Findings) -> str:
     if rival is None:
         return ""
     name, score = model_name(findings, rival["model"]), number(rival["score"])
+    clear = standing(rival) != UNCLEAR
     if findings.model.inputs and not predictable(findings):
-        return f"; there nothing beats the constant model ({number(findings.facts['comparisons'][0]['score'])}), so do not rely on it"
-    if rival["lead"] >= 0:
-        clear = standing(rival).startswith("worse")
+        constant = number(findings.facts["comparisons"][0]["score"])
+        return f"; there nothing beats the constant model ({constant}), so do not rely on it"
+    if rival["lead"] >= 0 or score == number(findings.facts["assessment"]["score"]):
         return f", {'better than' if clear else 'level with'} the best comparison, {name} ({score})"
-    doubt = "" if standing(rival).startswith("better") else ", though by no more than chance allows"
-    return f"; {name} does better ({score}){doubt}"
+    return f"; {name} does better ({score})" + ", though within chance" * (not clear)
 
 
 def winner(findings: Findings) -> str:
     rival = best_rival(findings)
     if rival is None:
         return "No comparison model was scored."
-    name = model_name(findings, rival["model"])
+    name, p_value = model_name(findings, rival["model"]), number(rival["p_value"], 2)
     first = "the network" if rival["lead"] >= 0 else name
-    return f"Winner: {first} (paired test of the network against {name}: p = {number(rival['p_value'], 2)})."
+    return f"Winner: {first} (paired test of the network against {name}: p = {p_value})."
 
 
 def plain_figures(figures: dict[str, Any]) -> list[tuple[str, str]]:
@@ -143,7 +147,8 @@ def decision(findings: Findings) -> str | None:
 def search_line(findings: Findings) -> str:
     facts = findings.facts
     evaluations = counted(facts["evaluations"], "evaluation")
-    return f"The search {STOPS[facts['stopped_by']]}, after {evaluations}; the run took {facts['seconds']:.1f} s."
+    ending, seconds = STOPS[facts["stopped_by"]], facts["seconds"]
+    return f"The search {ending}, after {evaluations}; the run took {seconds:.1f} s."
 
 
 def served(all_findings: Sequence[Findings]) -> dict[str, list[str]]:

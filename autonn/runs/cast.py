@@ -71,21 +71,26 @@ def cast_of(table: Table, roles: Roles, settings: Settings, given: Given | None 
     codes = set(names.many(settings.categorical, "The categorical column"))
     columns = [typed(table, name, "category" if name in codes else None) for name in inputs]
 
-    weights, groups, times = (given.weights, given.groups, None) if given else (None, None, None)
+    weights, groups = (given.weights, given.groups) if given else (None, None)
+    times = np.arange(len(table), dtype=float) if settings.time is True else None
     if "weight" in special:
         weights = typed(table, special["weight"], "number").values
     if "group" in special:
         groups = complete(typed(table, special["group"], "category"), table)
     if "time" in special:
         times = times_of(table, special["time"])
-    elif settings.time is True:
-        times = np.arange(len(table), dtype=float)
     listed_inputs = [roles.inputs] if isinstance(roles.inputs, str) else roles.inputs
     return Cast(
-        table, targets, names.names if given else inputs, columns, frozenset(keep),
+        table,
+        targets,
+        names.names if given else inputs,
+        columns,
+        frozenset(keep),
         frozenset(map(tidy, () if listed_inputs is None else listed_inputs)),
-        checked_weights(weights, len(table)), checked_groups(groups, len(table)), times,
-    )  # fmt: skip
+        checked_weights(weights, len(table)),
+        checked_groups(groups, len(table)),
+        times,
+    )
 
 
 def offered_inputs(table: Table, roles: Roles, taken: set[str], keep: Sequence[str]) -> list[str]:
@@ -122,7 +127,7 @@ def times_of(table: Table, name: str) -> Array:
     column = typed(table, name)
     if column.kind == "category":
         raise AutoNNError(
-            f"The time column {name!r} holds text, such as {column.levels[0]!r}, which has no order. "
+            f"The time column {name!r} holds text, like {column.levels[0]!r}, which has no order. "
             "Give numbers or dates, or time=True (--time alone) if the rows are in order."
         )
     return complete(column, table)

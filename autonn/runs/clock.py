@@ -22,7 +22,7 @@ class Clock:
         return None if self.limit is None else max(0, self.started + self.limit - time.time())
 
     def deadline(self, share: float, needed: float = float("inf")) -> float | None:
-        """The moment that leaves `needed` seconds for what follows, but at most `share` of the limit."""
+        """The moment that leaves `needed` seconds for the rest, but at most `share` of all."""
         if self.limit is None:
             return None
         return (
@@ -40,7 +40,7 @@ class Clock:
 
     @contextmanager
     def listening(self) -> Iterator[None]:
-        """The first Ctrl-C or SIGTERM ends the search and lets the model finish. A second leaves."""
+        """The first Ctrl-C or SIGTERM ends the search and finishes the model. A second leaves."""
         main = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGINT, signal.SIGTERM) if main else ()
         before = {number: signal.signal(number, self.interrupt) for number in numbers}

@@ -18,7 +18,7 @@ from autonn.runs.data import Data
 from autonn.runs.features import Features
 from autonn.runs.job import Abandoned, Job, Pace
 from autonn.runs.pool import Task
-from autonn.runs.scope import Round, Scope
+from autonn.runs.scope import Round, Scope, joined
 from autonn.strategies.rounds import together
 
 CONSTANT, ALL_INPUTS = "constant", "all inputs"
@@ -68,8 +68,8 @@ class Rival(Job):
 def constant_values(scope: Scope, n_rows: int) -> Array:
     data = scope.data
     truth = np.eye(len(data.rule.factors))[data.truth] if data.classify else data.truth
-    mean = np.average(truth, axis=0, weights=data.weights).clip(1e-4 if data.classify else None)
-    return np.tile(mean / mean.sum() if data.classify else mean, (n_rows, 1))
+    mean = np.average(truth, axis=0, weights=data.weights)
+    return np.tile((mean + 1e-4) / (mean + 1e-4).sum() if data.classify else mean, (n_rows, 1))
 
 
 def rival_values(name: str, scope: Scope) -> Round[Array | None]:
@@ -91,7 +91,7 @@ def rival_values(name: str, scope: Scope) -> Round[Array | None]:
             ),
         )
     made = yield from scope.variants(pick, [inputs], min(3, scope.settings.committee))
-    return made and made[0]
+    return made[0] if made else None
 
 
 def compare(
@@ -100,13 +100,13 @@ def compare(
     """The held-out predictions of each model that had the time to make them."""
     classify = bool(scopes[0].problem.target.classes)
     names = [CONSTANT, *(name for name in names if classify or name not in CLASSES_ONLY)]
+    if all(len(s.refinement.pick.genome.inputs) == s.problem.brief.n_inputs for s in scopes):
+        names = [name for name in names if name != ALL_INPUTS]  # it would be the same model
     made = yield from together(
         together([rival_values(name, scope) for scope in scopes]) for name in names
     )
     return {
-        name: Predictions.joined(
-            [s.predictions(s.witnesses, v, blocks) for s, v in zip(scopes, values, strict=True)]  # type: ignore[arg-type]
-        )
+        name: joined(scopes, values, blocks)
         for name, values in zip(names, made, strict=True)
         if all(each is not None for each in values)
     }

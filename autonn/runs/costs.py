@@ -32,7 +32,7 @@ def assays_and_prices(
             price_of[key] = price
     if unpriced := [name for name in inputs if name not in assay_of]:
         raise AutoNNError(
-            f"input_costs has no price for {listed(unpriced)}. Add them, or price '*' for all others."
+            f"input_costs has no price for {listed(unpriced)}. Add them, or a price for '*'."
         )
     place = {key: i for i, key in enumerate(price_of)}
     return [place[assay_of[name]] for name in inputs], list(price_of.values())

@@ -90,7 +90,7 @@ def steps_of(genome: Genome, fidelity: float, n_rows: int) -> int:
 
 
 class Estimator:
-    """Guesses what a stack will take from its shape alone, so that it is cut alike on any machine."""
+    """Guesses what a stack takes from its shape alone, so that it is cut alike on any machine."""
 
     STEP_NANOSECONDS = 18_000
 

@@ -82,15 +82,22 @@ class Evaluate(Job):
                 folds.train[fold],
                 data.seed_of(each.seed, fold),
                 judging[fold],
-                each.start and each.start.weights[fold],
+                each.start.weights[fold] if each.start else None,
             )
             for each, fold in places
         ]
         steps = steps_of(first.genome, first.fidelity, len(Y))
         whole = Stack(
-            features.X, Y, data.classify, members, steps, data.seed_of(first.seed),
-            features.owners, features.detail, pace=pace,
-        )  # fmt: skip
+            features.X,
+            Y,
+            data.classify,
+            members,
+            steps,
+            data.seed_of(first.seed),
+            features.owners,
+            features.detail,
+            pace=pace,
+        )
         _, n_bytes = Estimator(data).cost(
             [c.genome for c in self.candidates], n_folds, steps, len(Y)
         )

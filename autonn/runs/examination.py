@@ -11,7 +11,7 @@ from autonn.assessment import evidence
 from autonn.assessment.metrics import Predictions, default_metric
 from autonn.model.predictor import Committee
 from autonn.networks.stack import Array
-from autonn.runs.scope import Round, Scope
+from autonn.runs.scope import Round, Scope, joined
 from autonn.strategies.messages import Entry
 from autonn.strategies.rounds import together
 
@@ -31,26 +31,19 @@ def examine(lead: Scope, outer: Sequence[Scope], blocks: Array) -> Round[dict[in
     done = yield from together(plans + [scope.committee(pick) for scope in outer])
     if any(each is None for each in done):
         return {}
+    predicted, committees = done[: len(outer)], done[len(outer) :]
     made = {
-        inputs: Predictions.joined(
-            [
-                scope.predictions(scope.witnesses, values[i], blocks)
-                for scope, values in zip(outer, done, strict=False)
-            ]
-        )
+        inputs: joined(outer, [values[i] for values in predicted], blocks)
         for i, inputs in enumerate(variants)
     }
-    names = [column.name for column in problem.columns]
-    found = trials.verdicts(default_metric(problem.target.values), made, names)
-    loss = partial(
-        shuffled_loss, list(zip(outer, done[len(outer) :], strict=True)), selected, blocks
-    )
-    level = loss(None, False)
-    for i in selected:
-        found[i] |= evidence.importance(
-            partial(loss, i), level, bool(problem.columns[i].missing.any())
-        )
-    return found
+    loss = partial(shuffled_loss, list(zip(outer, committees, strict=True)), selected, blocks)
+    level, columns = loss(None, False), problem.columns
+    shuffles = {
+        i: evidence.importance(partial(loss, i), level, bool(columns[i].missing.any()))
+        for i in selected
+    }
+    metric = default_metric(problem.target.values)
+    return trials.verdicts(metric, made, shuffles, [column.name for column in columns])
 
 
 def brief_training(entry: Entry, lead: Scope) -> Entry:

@@ -31,7 +31,7 @@ class Features:
     def of(
         cls, data: Data, rows: Array | slice, input_sets: Sequence[Inputs], kind: str
     ) -> "Features":
-        """Only columns that some set uses. Whitening mixes columns, so there each set has its own."""
+        """Only columns that some set uses. Whitening mixes columns, so there each has its own."""
         sets = list(dict.fromkeys(input_sets))
         pools = sets if kind == "whitened" else [tuple(sorted(set().union(*sets)))]
         parts, blocks, owners, detail = [], [], [], []

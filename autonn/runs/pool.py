@@ -3,7 +3,6 @@
 import hashlib
 import os
 import time
-import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from joblib.parallel import LokyBackend, get_active_backend
 from autonn.errors import AutoNNError
 from autonn.runs import worker
 from autonn.runs.clock import Clock
+from autonn.runs.cluster import Cluster
 from autonn.runs.data import Data
 from autonn.runs.job import Job, Pace
 from autonn.runs.journal import Journal
@@ -45,16 +45,15 @@ class Pool:
     def __init__(self, n_jobs: int | None, journal: Journal, clock: Clock) -> None:
         self.journal, self.clock = journal, clock
         self.backend, usual = get_active_backend()
-        self.client = getattr(self.backend, "client", None)
-        self.n_jobs = -1 if self.client else n_jobs or usual or 1
-        self.n_workers = effective_n_jobs(self.n_jobs)
-        self.shipped: dict[int, Any] = {}
+        self.cluster = Cluster(self.backend) if hasattr(self.backend, "client") else None
+        self.n_jobs = n_jobs or usual or 1
+        self.n_workers = self.cluster.n_workers if self.cluster else effective_n_jobs(self.n_jobs)
         self.parallel: Parallel | None = None
         self.resources = ExitStack()
         self.n_rounds, self.longest, self.hurried, self.worked = 0, 0.0, False, False
 
     def open(self) -> Parallel:
-        backend = self.backend
+        backend = self.cluster.backend if self.cluster else self.backend
         own = isinstance(backend, LokyBackend) and self.n_workers > 1
         if own:
             backend = LokyBackend(
@@ -78,15 +77,8 @@ class Pool:
         self.resources.close()
 
     def ship(self, data: Data) -> Any:
-        """joblib maps arrays into local workers' memory. A Dask cluster is sent them once, as a
-        task rather than scattered, so that it can make them again after losing a worker."""
-        if not self.client:
-            return data
-        if id(data) not in self.shipped:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
-                self.shipped[id(data)] = self.client.submit(worker.itself, data, pure=False), data
-        return self.shipped[id(data)][0]
+        """Local workers need nothing: joblib maps large arrays into their memory, once."""
+        return self.cluster.ship(data) if self.cluster else data
 
     def run(
         self, tasks: Sequence[Task], deadline: float | None, finish_by: float | None = None

@@ -1,5 +1,6 @@
 """A table and its settings, checked once and posed as one problem for each target."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
@@ -76,9 +77,20 @@ def pose(cast: Cast, target: Target, settings: Settings, space: Space, seed: int
     leaks = screening.leaks(columns, target)
     notes += column_notes(columns, asides, leaks) + class_notes(target)
     return Problem(
-        cast, target, columns, rows, weights / weights.mean(), design, goal_of(target, weights, settings),
-        brief, STRATEGIES[settings.strategy], method, asides, leaks, notes,
-    )  # fmt: skip
+        cast,
+        target,
+        columns,
+        rows,
+        weights / weights.mean(),
+        design,
+        goal_of(target, weights, settings),
+        brief,
+        STRATEGIES[settings.strategy],
+        method,
+        asides,
+        leaks,
+        notes,
+    )
 
 
 def usable_rows(cast: Cast, target: Target, space: Space, notes: list[str]) -> Array:
@@ -185,6 +197,8 @@ def brief_of(
     effort = replace(
         EFFORTS[settings.effort], **{k: int(v) for k, v in budgets.items() if v is not None}
     )
+    if settings.generations is not None:  # asked for, so not to be cut short by the budget
+        effort = replace(effort, work=math.inf)
     brief = Brief(
         len(columns), space, effort, seed, keep, settings.max_inputs and int(settings.max_inputs)
     )
@@ -208,7 +222,9 @@ def column_notes(
 
 
 def class_notes(target: Target) -> list[str]:
-    counts = np.bincount(target.values, minlength=len(target.classes)) if target.classes else []
+    if not target.classes:
+        return []
+    counts = np.bincount(target.values, minlength=len(target.classes))
     rare = [label for label, count in zip(target.classes, counts, strict=True) if count < 3]
     return [
         f"Classes with under 3 rows are kept, and can hardly be learnt: {listed(rare)}."

@@ -16,7 +16,7 @@ from autonn.runs.job import Job, Pace
 from autonn.strategies.messages import Genome, Result
 
 AVERAGED = 0.7
-"""An average of networks is less overconfident than each, and needs this power of its correction."""
+"""An average of networks is less overconfident than one, and needs this power of its correction."""
 
 
 @dataclass(frozen=True)
@@ -73,19 +73,31 @@ class Refit(Job):
         train, stopping = row_weights * (roles == TRAIN), row_weights * (roles == VALID)
         members = [
             Member(
-                genome.architecture, genome.training, features.masks[genome.inputs],
-                train[i % len(roles)], data.seed_of(2, i), stopping[i % len(roles)],
+                genome.architecture,
+                genome.training,
+                features.masks[genome.inputs],
+                train[i % len(roles)],
+                data.seed_of(2, i),
+                stopping[i % len(roles)],
             )
             for genome in self.genomes
             for i in range(self.size)
-        ]  # fmt: skip
+        ]
         # With far more rows than the search had, its moment of overfitting no longer holds.
         halt = 1.0 if bagged or len(Y) > 3 * data.n_rows(self.fidelity) else self.lessons.halt
         stack = Stack(
-            features.X, Y, data.classify, members, steps_of(first, self.fidelity, len(Y)),
-            data.seed_of(2), features.owners, features.detail,
-            halt=halt, juries=np.eye(len(members), dtype=np.float32) if bagged else None, pace=pace,
-        )  # fmt: skip
+            features.X,
+            Y,
+            data.classify,
+            members,
+            steps_of(first, self.fidelity, len(Y)),
+            data.seed_of(2),
+            features.owners,
+            features.detail,
+            halt=halt,
+            juries=np.eye(len(members), dtype=np.float32) if bagged else None,
+            pace=pace,
+        )
         weights = FAMILIES[first.architecture.family].train(stack)
         weights.pop("halt", None)
         return features, weights

@@ -47,17 +47,19 @@ class Request:
         for options, name in ((settings, "input_costs"), (roles, "test")):
             options[name] = located(options[name]) or options[name]
         settings |= {"random_state": seed, "run_dir": None}
-        return as_stored({
-            "format": journal.FORMAT,
-            "autonn": __version__,
-            "source": located(self.source),
-            "command": self.command,
-            "rivals": self.rivals,
-            "settings": settings,
-            "roles": roles,
-            "notation": asdict(self.notation),
-            "space": space.model_dump(),
-        })  # fmt: skip
+        return as_stored(
+            {
+                "format": journal.FORMAT,
+                "autonn": __version__,
+                "source": located(self.source),
+                "command": self.command,
+                "rivals": self.rivals,
+                "settings": settings,
+                "roles": roles,
+                "notation": asdict(self.notation),
+                "space": space.model_dump(),
+            }
+        )
 
 
 def located(source: Any) -> str | None:

@@ -93,8 +93,13 @@ class Runner:
             lead, columns = study.lead, study.problem.columns
             best = lead.stage.best()
             progress = Progress(
-                study.problem.target.name, stage or lead.stage.stage, lead.strategy.generation, len(lead.history),
-                best and best.result.loss, [columns[i].name for i in best.genome.inputs] if best else [], self.clock.left,
-            )  # fmt: skip
+                target=study.problem.target.name,
+                stage=stage or lead.stage.stage,
+                generation=lead.strategy.generation,
+                evaluations=len(lead.history),
+                loss=best.result.loss if best else None,
+                seconds_left=self.clock.left,
+                inputs=[columns[i].name for i in best.genome.inputs] if best else [],
+            )
             self.journal.write("progress", **asdict(progress))
             self.watcher(progress)

@@ -75,11 +75,24 @@ class Scope:
         if self.strategy.nests:
             splits |= design.nested(rng)
         return Data(
-            self.encoded(self.rows), self.encoder.owners, self.encoder.numeric, truth, Y, centre, scale,
-            training, weights if goal.scorer else training, design.blocks(SEARCH_BLOCKS, rng),
-            sample_order, splits, goal.steering(truth), goal.rule, self.seed,
-            self.settings.memory * 2**20, self.encoded(self.witnesses),
-        )  # fmt: skip
+            self.encoded(self.rows),
+            self.encoder.owners,
+            self.encoder.numeric,
+            truth,
+            Y,
+            centre,
+            scale,
+            training,
+            weights if goal.scorer else training,
+            design.blocks(SEARCH_BLOCKS, rng),
+            sample_order,
+            splits,
+            goal.steering(truth),
+            goal.rule,
+            self.seed,
+            self.settings.memory * 2**20,
+            self.encoded(self.witnesses),
+        )
 
     @property
     def witnesses(self) -> Array:
@@ -171,3 +184,9 @@ class Scope:
             problem.target.values[rows], values, problem.weights[rows], blocks[rows], labels
         )
         return made if labels is not None else problem.goal.rule.labelled(made)
+
+
+def joined(scopes: Sequence[Scope], values: Sequence[Any], blocks: Array) -> Predictions:
+    """What a model predicted for each scope's witnesses, as one set."""
+    pairs = zip(scopes, values, strict=True)
+    return Predictions.joined([scope.predictions(scope.witnesses, v, blocks) for scope, v in pairs])

@@ -19,7 +19,7 @@ from autonn.tables.reader import Table
 
 
 def score_table(findings: Findings, table: Table, metric: Metric | None = None) -> dict[str, Any]:
-    """The assessment and figures on `table`, with its weights and groups if it has their columns."""
+    """The assessment and figures on `table`, with weights and groups if it has their columns."""
     facts, surprises = findings.facts, Counter[str]()
     target = targets.like(table, findings.targets, findings.classes)
     values = findings.predict(table, surprises)
@@ -53,7 +53,7 @@ def score_table(findings: Findings, table: Table, metric: Metric | None = None) 
 
 
 def recorded_metric(findings: Findings, target: targets.Target, weights: Any) -> Metric:
-    """The search's headline metric. A scorer that was an object is not stored, so the default stands in."""
+    """The search's headline metric, or the default for a scorer that was an object."""
     facts = findings.facts
     scoring = facts["settings"]["scoring"]
     if isinstance(scoring, str) and (

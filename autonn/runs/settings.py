@@ -29,7 +29,8 @@ class Settings:
 
     strategy: str = option(
         "genetic",
-        "genetic, forward, greedy, backward, best-first, exhaustive, random, automlp, grow, prune or auto",
+        "genetic, forward, greedy, backward, best-first, exhaustive, random, automlp, grow, "
+        "prune or auto",
     )
     space: Any = option("default", "a preset search space, or a TOML file")
     effort: str = option("standard", "the budget", choices=("quick", "standard", "thorough"))
@@ -111,7 +112,7 @@ class Roles:
 
 
 def number_by_name(given: Any, role: str) -> dict[Any, float]:
-    """A mapping, or the command line's NAME=NUMBER words, with all numbers finite and not negative."""
+    """A mapping, or the command line's NAME=NUMBER words. All are finite and not negative."""
     if isinstance(given, Mapping) or hasattr(given, "to_dict"):
         pairs = list(dict(given).items())
     else:

@@ -1,4 +1,4 @@
-"""Cuts a batch of candidates into stacks, by estimated work and memory and never by worker count."""
+"""Cuts a batch of candidates into stacks, by estimated work and memory, never by worker count."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence

@@ -1,4 +1,4 @@
-"""Everything that is done for one target: its searches, their honest score, and the final models."""
+"""All that is done for one target: its searches, their honest score, and the final models."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -41,7 +41,7 @@ class Study:
         self.problem, rng = problem, np.random.default_rng(problem.brief.seed)
         self.whole = Scope(problem, settings, "all")
         splits = (
-            []
+            np.zeros((0, 0))
             if problem.method == "none"
             else problem.design.outer(problem.method == "nested", rng)
         )
@@ -99,9 +99,13 @@ class Study:
         inputs, shape = entry.genome.inputs, entry.genome.architecture
         sizes = self.whole.data.Y.shape[1], len(self.problem.rows)
         return Predictor(
-            self.whole.encoder.only(inputs), committee, topology(shape, len(inputs), *sizes),
-            committee.parameters(sizes[1]), self.problem.brief.cost(inputs), entry.loss,
-        )  # fmt: skip
+            self.whole.encoder.only(inputs),
+            committee,
+            topology(shape, len(inputs), *sizes),
+            committee.parameters(sizes[1]),
+            self.problem.brief.cost(inputs),
+            entry.loss,
+        )
 
     def held_out(self, scope: Scope) -> Round[Predictions]:
         """The scope's pick, built as the final model is, on the rows that it never saw."""

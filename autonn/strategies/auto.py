@@ -1,4 +1,4 @@
-"""Kotsiantis' choice of search: each wrapper searches two thirds of the rows and is scored on the rest."""
+"""Kotsiantis' choice of search: each tries two thirds of the rows, and is scored on the rest."""
 
 from dataclasses import replace
 

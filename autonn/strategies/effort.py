@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Effort:
-    """fidelity : of the ladder and of the candidates that survive a race
+    """work     : ends evolution early where networks are large: parameters times fidelity
+    fidelity : of the ladder and of the candidates that survive a race
     stride   : the share of its inputs that the ladder keeps from one rung to the next
     doubled  : the largest rung that is also scored as one shared set
     longest  : the most that tuning may lengthen a training by
@@ -17,6 +18,7 @@ class Effort:
     generations: int
     patience: int
     trials: int
+    work: float
     fidelity: float
     stride: float
     doubled: int
@@ -26,9 +28,7 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort(6, 2, 2, 2, 0.5, stride=0.6, doubled=12, longest=2.5, tasks=4, subsets=1023),
-    "standard": Effort(16, 8, 3, 12, 1, stride=0.78, doubled=150, longest=8, tasks=6, subsets=8191),
-    "thorough": Effort(
-        128, 25, 6, 96, 1.5, stride=0.85, doubled=150, longest=16, tasks=48, subsets=65535
-    ),
-}
+    "quick":    Effort(  6,  2, 2,  2, 2.5e4, 0.5, 0.60,  12,  2.5,  4,  1023),
+    "standard": Effort( 16,  8, 3, 10, 2.0e5, 1.0, 0.75,  24,  8.0,  6,  8191),
+    "thorough": Effort(128, 25, 6, 96, 1.5e7, 1.5, 0.85, 150, 16.0, 48, 65535),
+}  # fmt: skip

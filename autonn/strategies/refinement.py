@@ -57,7 +57,7 @@ class Refinement(Strategy):
             yield from self.tune()
 
     def confirm(self) -> Plan[None]:
-        """Score the finalists anew, with other seeds, and on other folds unless they have their own."""
+        """Score the finalists with other seeds, and on other folds unless they have their own."""
         self.stage = "confirm"
         entrants = self.entrants or [self.pick]
         own_folds = any(entry.candidate.fold_inputs for entry in entrants)

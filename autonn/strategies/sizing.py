@@ -1,4 +1,4 @@
-"""Strategies that size one hidden layer and leave the inputs alone: growing, pruning and AutoMLP."""
+"""Strategies that size one hidden layer and leave the inputs alone: grow, prune and AutoMLP."""
 
 import math
 from abc import abstractmethod
@@ -68,7 +68,7 @@ class Grow(Sizing):
 
 
 class Prune(Sizing):
-    """From the widest layer, drops the least relevant units and retrains briefly while that is harmless."""
+    """From the widest layer, drops the least relevant units and retrains, while that is safe."""
 
     TOLERANCE, BRIEF = 0.02, 0.3
 
@@ -96,7 +96,7 @@ class Prune(Sizing):
 
 
 class AutoMlp(Sizing):
-    """Breuel and Shafait (2010): all train a little, and the worse half become copies of the better,
+    """Breuel and Shafait (2010): all train a little, and the worse half copy the better,
     with sizes and learning rates drawn nearby. Weights carry over."""
 
     SPELL = 0.25

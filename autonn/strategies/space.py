@@ -169,7 +169,8 @@ def load(name: str | Path | dict[str, Any]) -> Space:
         stated = tomllib.loads(file.read_text("utf-8-sig"))
     except OSError:
         raise AutoNNError(
-            f"The space {str(name)!r} is neither a file nor a preset. {suggestion(name, sorted(known))}"
+            f"The space {str(name)!r} is neither a file nor a preset. "
+            + suggestion(name, sorted(known))
         ) from None
     except ValueError as error:
         raise AutoNNError(f"The space {str(name)!r} is not TOML in UTF-8: {error}.") from None

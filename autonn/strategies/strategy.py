@@ -37,7 +37,7 @@ class Strategy(ABC):
         self.asked: list[Candidate] | None = None
         self.told: list[Result] | None = None
 
-    @classmethod
+    @classmethod  # noqa: B027
     def check(cls, brief: Brief) -> None:
         """Refuse, before any training, a problem that this strategy cannot take on."""
 

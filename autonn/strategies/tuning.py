@@ -11,13 +11,15 @@ from autonn.networks.stack import Training
 from autonn.strategies.brief import Brief
 from autonn.strategies.messages import Entry
 
-UNDERFIT = [
+LARGE = 4000
+"""Past this many parameters, a network may be lengthened less."""
+UNDERFIT: list[dict[str, float]] = [
     {"length": 2.5, "input_penalty": 0.5},
     {"length": 2.5, "input_penalty": 1.5},
     {"length": 2, "input_penalty": 0.15, "learning_rate": 1.5},
     {"length": 8, "input_penalty": 0.6},
 ]
-OVERFIT = [
+OVERFIT: list[dict[str, float]] = [
     {"input_penalty": 2.2},
     {"length": 0.5, "weight_decay": 10},
     {"length": 0.6, "learning_rate": 0.4, "input_penalty": 1.5},
@@ -33,10 +35,12 @@ class Tuner:
         self.ranges = {name: brief.space.ranges[name] for name in brief.space.tune}
         if "length" in self.ranges:
             low, high = self.ranges["length"]
-            self.ranges["length"] = low, max(low, min(high, brief.effort.longest))
+            longest = brief.effort.longest * min(1, max(0.3, LARGE / (1 + start.result.parameters)))
+            longest = max(longest, 2.5)
+            self.ranges["length"] = low, max(low, min(high, longest))
         descends = FAMILIES[start.genome.architecture.family].descends
         self.left = brief.effort.trials if self.ranges and descends else 0
-        self.batch = max(4, brief.effort.trials // 4)
+        self.batch = max(4, brief.effort.trials // 3)
         self.first = UNDERFIT if start.result.halt > 0.5 else OVERFIT
         self.asked: list[dict[str, Any]] = []
         self.told = [(self.scaled({}), start.result.loss)]

@@ -71,7 +71,7 @@ class Variation:
         return random.choice(self.near(shape))
 
     def move(self, inputs: set[int]) -> None:
-        """Add an input, drop one, or swap one for another. A dropped input takes its assay along."""
+        """Add an input, drop one, or swap two. A dropped input may take its assay along."""
         kind = random.choice(["add", "drop", "swap", "swap"])
         added = self.to_add(inputs) if kind != "drop" else None
         if kind != "add" and (dropped := self.to_drop(inputs)) is not None:

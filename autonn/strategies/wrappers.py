@@ -56,7 +56,7 @@ class Greedy(Wrapper):
 
 
 class Backward(Wrapper):
-    """From all inputs, drops the least missed one while that does no harm, or the cap demands it."""
+    """From all inputs, drops the least missed while that does no harm, or the cap demands it."""
 
     def subsets(self) -> Plan[None]:
         (held,) = yield from self.tried([range(self.brief.n_inputs)])
@@ -104,7 +104,7 @@ class Exhaustive(Wrapper):
             cost = f"{count:,}" if count < 1e15 else "over 10^15"
             raise AutoNNError(
                 f"An exhaustive search of {brief.n_inputs} inputs would train networks for {cost} "
-                f"input sets, and this effort allows {brief.effort.subsets:,}. Set max_inputs, drop "
+                f"input sets; this effort allows {brief.effort.subsets:,}. Set max_inputs, drop "
                 "columns, raise the effort, or use the genetic strategy."
             )
 

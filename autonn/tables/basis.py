@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-BINS = {"linear": 0, "plain": 0, "whitened": 0, "bins": 8, "fine-bins": 24}
+BINS = {"linear": 0, "plain": 0, "whitened": 0, "bins": 8, "fine-bins": 20}
 SQUASH = {"linear": np.inf, "plain": 3, "whitened": 3, "bins": 3, "fine-bins": 10}
 """The bound that each kind squashes its numbers to."""
 SAMPLE_ROWS, CLIP, RIDGE, BIN_GAIN = 2000, 6.0, 1e-7, 3.0

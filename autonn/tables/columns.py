@@ -151,7 +151,7 @@ class Cells:
         spellings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
         for i in np.flatnonzero(~self.blank):
             spellings[self.keys[i]][tidy(self.distinct[i])] += self.counts[i]
-        level_of = {}
+        level_of: dict[str, str] = {}
         for key, counts in spellings.items():
             commonest = max(counts, key=counts.__getitem__)
             apart = case_matters(key, counts)

@@ -87,7 +87,7 @@ def sample_columns(rows: Rows) -> list[list[str]]:
 
 def decimal_of(names: Sequence[str], columns: Rows, separator: str) -> str | None:
     """The decimal mark that a file's first rows call for, if they call for one."""
-    found = {}
+    found: dict[tuple[str, str], dict[str, float]] = {}
     for name, cells in islice(zip(names, columns, strict=False), 300):
         read = {cell: numbers.readings(cell) for cell in cells if "," in cell or "." in cell}
         if all(read.values()):

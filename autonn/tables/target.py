@@ -50,8 +50,8 @@ class Target:
             )
         if len(present) > MAX_CLASSES or len(present) == len(self.values) > 20:
             raise AutoNNError(
-                f"The target {self.name!r} has {len(present):,} classes in {len(self.values):,} rows, "
-                f"such as {listed(present[:3])}. The limit is {MAX_CLASSES}, and classes must repeat. "
+                f"The target {self.name!r} has {len(present):,} classes, such as "
+                f"{listed(present[:3])}. The limit is {MAX_CLASSES}, and classes must repeat. "
                 "Name another target, or use the task regression if these are numbers."
             )
 

@@ -25,7 +25,7 @@ KEYS = [
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    """Holds a table, whose colour is a padded code and whose labels look like formulas, and its run."""
+    """A table, whose colour is a padded code and whose labels look like formulas, and its run."""
     home = tmp_path_factory.mktemp("home")
     table = classes_table().replace({"red": "007", "green": "7", "blue": "12", "high": "=high()"})
     table.insert(0, "id", [f"{i:04}" for i in range(300)])
@@ -71,7 +71,9 @@ def test_one_case_and_a_one_row_file_take_the_models_types(home, cli, tmp_path):
     assert cli("predict", home / "run", tmp_path / "one.csv").out == padded.out
     assert frame(padded.out).p_low[0] < 0.5 < frame(plain.out).p_low[0]
     assert (padded.err, "never saw" in unseen.err) == ("", True)
-    assert len(frame(cli("predict", home / "run", "--set", "a=1", "--at", 1).out)) == 1
+    assert (
+        len(frame(cli("predict", home / "run", "--set", "a=1", "--set", "b=1", "--at", 1).out)) == 1
+    )
 
 
 def test_predict_imports_nothing_heavy_and_help_not_even_numpy(home):
@@ -147,7 +149,9 @@ def test_compare_names_a_winner(cli, tmp_path, table, n_models):
     _, _, *models, verdict = cli(
         "compare", tmp_path / "t.csv", "--assessment", "holdout", *FLAGS
     ).out.splitlines()
-    assert (len(models), "constant model" in models[-1] or "3-NN" in models[-1]) == (n_models, True)
+    assert len(models) == n_models
+    assert next(line for line in models if "constant" in line).endswith("worse than the network")
+    assert models[0].split()[0] in verdict
     assert verdict.startswith("Winner: ")
 
 
@@ -160,7 +164,9 @@ def test_inspect_flags_and_changes_nothing(cli, tmp_path):
         "gren",
         "o.5",
     )
-    pd.concat([table, table[:1], table[1:2].assign(y=9)]).to_csv(tmp_path / "t.csv", index=False)
+    pd.concat([table, table[:1], table[1:2].assign(y=table.y[1] + 0.01)]).to_csv(
+        tmp_path / "t.csv", index=False
+    )
     text = cli("inspect", tmp_path / "t.csv", "--target", "y").out
     for words in (
         "302 rows",

@@ -59,7 +59,7 @@ def test_a_member_is_not_stopped_by_its_own_rows_if_it_is_not_on_its_jury():
 
 
 def test_the_input_penalty_switches_noise_off():
-    stack = stack_of("number", [member(SHAPE, input_penalty=1.0)], 400)
+    stack = stack_of("number", [member(Architecture(hidden=(32,)), input_penalty=1.0)], 400)
     relevance = Mlp().relevance(Mlp().train(stack), stack, 4)[0]
     assert relevance[2:].max() < 0.05 * relevance[:2].min()
 

@@ -228,7 +228,7 @@ def test_a_time_limit_reaches_into_trainings_and_leaves_a_scored_model(length, m
     for module in (clock, job, autonn.runs.pool):
         monkeypatch.setattr(module, "time", fake)
     monkeypatch.setattr("autonn.runs.comparison.USUAL", ())
-    space = TINY["space"] | {"training": {"length": length}}
+    space = {"training": {"length": length}}
     options = {"generations": 10**5, "patience": 10**5, "assessment": "holdout", "space": space}
     model = autonn.search(numbers_table(), time_limit=10, **TINY | options)
     assert fake.time() < 11
@@ -262,7 +262,8 @@ def test_dask_gives_the_same_result_and_survives_the_loss_of_a_worker(home, tmp_
             *FLAGS,
             timeout=200,
         )
-        assert (done.returncode, psutil.pid_exists(pids[0])) == (0, False)
+        assert done.returncode == 0, done.stderr
+        assert not psutil.pid_exists(pids[0])
         assert_same(tmp_path, home / "run")
 
         before = cluster.scheduler.n_tasks

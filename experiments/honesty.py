@@ -1,0 +1,64 @@
+"""Does the search stay quiet on shuffled targets, and does its interval cover the true loss?"""
+
+import warnings
+from dataclasses import replace
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from experiments import entrants, peers, tables
+
+SHUFFLED = (
+    "wine_red",
+    "beer",
+    "tecator",
+    "german_credit",
+    "concrete",
+    "colon",
+    "ames",
+    "adult",
+    "spambase",
+    "cpu_act",
+)
+
+
+def inputs_kept_by_chance(name: str, seed: int) -> int:
+    data = tables.split(name, seed)
+    data = replace(data, X=data.X[:1000], y=np.random.default_rng(seed).permutation(data.y[:1000]))
+    return len(entrants.fitted(data, seed).selected_inputs_)
+
+
+def coverage(seed: int) -> tuple[bool, float]:
+    """Whether the interval holds the loss on fresh rows, and its width over the plain one's."""
+    rng, name = np.random.default_rng(seed), tables.GENERATED[seed % 3]
+    X, y, classify = tables.generated(name, rng.integers(100, 400), rng, n_noise=5)
+    data = tables.Split(X, y, *tables.generated(name, 20_000, rng, n_noise=5))
+    with warnings.catch_warnings(action="ignore"), TemporaryDirectory() as folder:
+        model = entrants.fitted(data, seed, effort="quick", assessment="auto", run_dir=folder)
+        held = pd.read_csv(f"{folder}/predictions.csv")
+        true_loss = tables.test_loss(data, peers.predictions(model, data.X_test, classify))
+    found = model.assessment_
+    if classify:
+        error = np.log(np.where(held.actual, held.p_1, held.p_0)).std() / np.sqrt(len(held))
+    else:
+        error = ((held.actual - held.prediction) ** 2).sem() / (2 * found.score)
+    return found.low <= true_loss <= found.high, (found.high - found.low) / (2 * 1.96 * error)
+
+
+def main():
+    parallel = Parallel(-1)
+    kept = parallel(
+        delayed(inputs_kept_by_chance)(name, seed) for seed, name in enumerate(SHUFFLED)
+    )
+    print(f"Shuffled targets: no inputs in {kept.count(0)} of {len(kept)} runs", flush=True)
+    covered, widths = zip(*parallel(delayed(coverage)(seed) for seed in range(100)), strict=True)
+    print(
+        f"Covered {sum(covered)} of 100; width over the plain interval's: "
+        f"median {np.median(widths):.2f}, most {max(widths):.2f}"
+    )
+
+
+if __name__ == "__main__":
+    main()
