@@ -1,5 +1,6 @@
 """The model file: a zip of JSON and arrays, with no pickle. `docs/model-file.md` has the format."""
 
+import io
 import json
 import os
 import zipfile
@@ -44,10 +45,15 @@ def load(source: str | os.PathLike[str]) -> list[Findings]:
     if not path.is_file():
         raise AutoNNError(f"There is no model at {str(path)!r}. Give a model file or a run folder.")
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            check_format(json.loads(archive.zip.read("format.json")), path, FORMAT)
-            trees = unpack(archive.zip.read("findings.json"), archive)
-            return [Findings.from_tree(tree) for tree in trees]
+        with zipfile.ZipFile(path) as archive:
+            check_format(json.loads(archive.read("format.json")), path, FORMAT)
+            arrays = {
+                name.removesuffix(".npy"): np.load(io.BytesIO(archive.read(name)))
+                for name in archive.namelist()
+                if name.endswith(".npy")
+            }
+            trees = unpack(archive.read("findings.json"), arrays)
+        return [Findings.from_tree(tree) for tree in trees]
     except AutoNNError:
         raise
     except (

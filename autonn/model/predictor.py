@@ -15,6 +15,7 @@ from autonn.tables.columns import Column
 from autonn.tables.encoder import Encoder
 
 BLOCK_ROWS = 16384
+PLAIN = ("topology", "parameters", "cost", "loss")
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ class Committee:
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> "Committee":
         genes = tree["architecture"] | {"hidden": tuple(tree["architecture"]["hidden"])}
-        return cls(**dict(tree, architecture=Architecture(**genes), basis=Basis(**tree["basis"])))
+        arrays = (tree[name] for name in ("weights", "gain", "offset", "factors"))
+        return cls(Architecture(**genes), Basis(**tree["basis"]), *arrays)
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Predictor:
         )
 
     def to_tree(self) -> dict[str, Any]:
-        plain = {name: getattr(self, name) for name in ("topology", "parameters", "cost", "loss")}
+        plain = {name: getattr(self, name) for name in PLAIN}
         return plain | {"encoder": self.encoder.to_json(), "committee": self.committee.to_tree()}
 
     @classmethod
@@ -100,7 +102,7 @@ class Predictor:
             Encoder.from_json(tree["encoder"]),
             Committee.from_tree(tree["committee"]),
         )
-        return cls(**dict(tree, encoder=encoder, committee=committee))
+        return cls(encoder, committee, *(tree[name] for name in PLAIN))
 
 
 def topology(shape: Architecture, n_inputs: int, n_outputs: int, n_rows: int) -> str:

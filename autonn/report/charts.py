@@ -27,7 +27,7 @@ def comparable(findings: Findings) -> list[int]:
         if loss is not None
         and history["fidelity"][i] == findings.facts["fidelity"]
         and not history["per_fold"][i]
-        and history["stage"][i] not in ("scout", "confirm", "tune")
+        and history["stage"][i] not in ("scout", "confirm", "trim", "tune")
     ]
 
 

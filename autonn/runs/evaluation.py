@@ -14,7 +14,7 @@ from autonn.networks.families import FAMILIES
 from autonn.networks.losses import loss_for, probabilities
 from autonn.networks.stack import Array, Member, Stack, Weights, select
 from autonn.networks.stepwise import stepwise_relevance
-from autonn.runs.data import Data, Estimator, steps_of
+from autonn.runs.data import SAMPLE_ROWS, Data, Estimator, steps_of
 from autonn.runs.features import Features
 from autonn.runs.job import Job, Pace
 from autonn.strategies.messages import Candidate, Checkpoint, Inputs, Result
@@ -49,7 +49,9 @@ class Rank(Job):
 
     def run(self, data: Data, pace: Pace) -> list[dict[str, Any]]:
         (candidate,) = self.candidates
-        folds = Folds.of(data, candidate)
+        # It holds about four copies of its rows.
+        most = max(500, data.memory / (16 * data.Z.shape[1])) / SAMPLE_ROWS
+        folds = Folds.of(data, replace(candidate, fidelity=min(candidate.fidelity, most)))
         features = Features.of(data, folds.rows, [candidate.genome.inputs], "plain")
         X, Y = features.X[:], data.Y[folds.rows]
         return [

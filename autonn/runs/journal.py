@@ -51,6 +51,8 @@ def lines_of(folder: Path) -> Iterator[tuple[dict[str, Any], bytes]]:
 
 def is_live(folder: Path) -> bool:
     """The lock is the operating system's, so it goes when its process does."""
+    if not (folder / LOCK_NAME).exists():
+        return False
     try:
         with FileLock(folder / LOCK_NAME, timeout=0):
             return False

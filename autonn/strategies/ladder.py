@@ -57,13 +57,18 @@ class Ladder:
         networks, linear = yield from self.scout()
         ranking = yield from self.probe(networks, linear)
         self.strategy.stage = "ladder"
-        yield from self.descend(ranking)
+        yield from together([self.descend(ranking), self.few(linear)])
         yield from self.ascend(ranking)
         for _ in range(2 if self.allowed() else 0):
             yield from self.close_in()
-        # Dropping inputs one by one can lose the best few, which adding them one by one finds.
-        sizes = range(self.lowest, min(FEW, self.brief.cap) + 1)
-        yield from self.strategy.score(self.shared(linear, size) for size in sizes)
+
+    def few(self, linear: Ranking) -> Plan[None]:
+        """Dropping inputs one by one can lose the best few, which adding them one by one finds.
+
+        One a round, beside the descent, whose rounds are often too small for two workers.
+        """
+        for size in range(self.lowest, min(FEW, self.brief.cap) + 1):
+            yield from self.strategy.score([self.shared(linear, size)])
 
     def scout(self) -> Plan[tuple[Ranking, Ranking]]:
         """Two rankings: by networks under a penalty on each input, and by forward regression."""

@@ -11,7 +11,7 @@ from autonn.strategies.tuning import Tuner
 
 FRONT_POINTS, SMALLEST = 12, 7
 """Each point of the front costs a training, so past its smallest few it is thinned."""
-CHANCE, IDLE = 1.6, 0.004
+CHANCE, IDLE = 1.5, 0.004
 """An input that is worth less than this share of the loss may go even below the ladder's floor."""
 
 
@@ -88,10 +88,12 @@ class Refinement(Strategy):
         Two trainings differ by luck, so a set with a useless input often scores a little better
         than the set without. Switching the input off in one training has no such luck in it.
         """
+        self.stage = "trim"
         pick, inputs = self.pick, self.pick.genome.inputs
         if len(inputs) <= max(1, len(self.brief.keep)):
             return
         whole = replace(pick.candidate, fold_inputs=None, seed=2, wants=("worth",))
+        whole = replace(whole, fidelity=self.brief.effort.fidelity)
         (entry,) = yield from self.score([whole])
         left, fewest = list(inputs), self.search.fewest()
         for (worth, share), i in sorted(zip(entry.result.worth or (), inputs, strict=False)):

@@ -14,14 +14,14 @@ from autonn.strategies.messages import Entry
 LARGE = 4000
 """Past this many parameters, a network may be lengthened less."""
 UNDERFIT: list[dict[str, float]] = [
-    {"length": 2.5, "input_penalty": 0.5},
+    {"length": 2.5, "input_penalty": 0.7},
     {"length": 2.5, "input_penalty": 1.5},
     {"length": 2, "input_penalty": 0.15, "learning_rate": 1.5},
     {"length": 8, "input_penalty": 0.6},
 ]
 OVERFIT: list[dict[str, float]] = [
-    {"input_penalty": 2.2},
     {"length": 0.5, "weight_decay": 10},
+    {"input_penalty": 2.2},
     {"length": 0.6, "learning_rate": 0.4, "input_penalty": 1.5},
     {"length": 2, "input_penalty": 2, "weight_decay": 5},
 ]

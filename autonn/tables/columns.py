@@ -90,7 +90,8 @@ class Cells:
         self.keys = [folded(cell) for cell in distinct]
         blanks = {"", *map(folded, notation.missing)}
         self.blank = np.array([key in blanks for key in self.keys], bool)
-        self.filled = ~self.blank & [key not in numbers.MISSING_FOLDED for key in self.keys]
+        markers = np.array([key in numbers.MISSING_FOLDED for key in self.keys], bool)
+        self.filled = ~self.blank & ~markers
 
     def as_kind(self, kind: str, style: str | None) -> Column:
         if kind == "category":

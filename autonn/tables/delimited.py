@@ -92,6 +92,7 @@ def cell_types(
         plain = all(map(numbers.PLAIN.fullmatch, values))
         if all_text or name in text or not plain or any(map(PADDED_CODE.fullmatch, values)):
             as_text[i] = object
-        elif values:
+        elif values and any(names[:i]):
+            # One column keeps its markers as text, or a row of them would pass for an empty one.
             markers[i] += numbers.MISSING
     return {"dtype": as_text, "na_values": markers}

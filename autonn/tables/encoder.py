@@ -110,7 +110,8 @@ class Number:
     def surprises(self, column: Column) -> int:
         """How many values lie outside the training range by more than half its width."""
         values, margin = self.in_own_units(column), (self.high - self.low) / 2
-        return int(np.count_nonzero((values < self.low - margin) | (values > self.high + margin)))
+        far = (values < self.low - margin) | (values > self.high + margin)
+        return int(np.count_nonzero(far)) + column.n_infinite
 
 
 def quantile(ordered: NDArray[np.float64], share: float) -> float:
@@ -164,10 +165,14 @@ class Category:
 
     @cached_property
     def slot_of(self) -> dict[str, int]:
-        """Exact spellings win over other cases, and those over a code without its leading zeros."""
+        """Exact spellings win over other cases, and those over 7 for 007 and 1 for True."""
         exact = dict(zip(self.levels, self.slots, strict=False))
         unpadded = {level.lstrip("0") or "0": exact[level] for level in exact if level.isdigit()}
-        return unpadded | {folded(level): slot for level, slot in exact.items()} | exact
+        lower = {folded(level): slot for level, slot in exact.items()}
+        truths = (
+            {"0": lower["false"], "1": lower["true"]} if {"false", "true"} <= set(lower) else {}
+        )
+        return truths | unpadded | lower | exact
 
     def slots_of(self, column: Column) -> NDArray[np.int_]:
         known = self.slot_of

@@ -61,9 +61,10 @@ def header_index(rows: Rows, notation: Notation) -> int:
     return index
 
 
-def column_names(header: Sequence[object], notation: Notation) -> list[str]:
-    """Tidy names, with "" for a column that has none."""
-    names, seen = [tidy(cell) for cell in header], Counter[str]()
+def column_names(header: Sequence[object], notation: Notation, exact: bool = False) -> list[str]:
+    """Tidy names unless they are to stay `exact`, with "" for a column that has none."""
+    names = [cell if exact and isinstance(cell, str) else tidy(cell) for cell in header]
+    seen = Counter[str]()
     taken = set(names)
     for i, name in enumerate(names):
         seen[name] += 1
@@ -102,7 +103,7 @@ def decimal_of(names: Sequence[str], columns: Rows, separator: str) -> str | Non
 def trimmed(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """Named, and without empty rows, empty nameless columns and a saved index."""
     blank = frame.iloc[:, -1].isna().to_numpy() | frame.iloc[:, 0].isna().to_numpy()
-    if blank.any():
+    if blank.any() and len(names) > 1:
         suspects = frame[blank].replace(r"^\s*$", None, regex=True)
         empty = suspects.index[suspects.isna().all(axis=1)]
         frame = frame.drop(index=empty) if len(empty) else frame

@@ -24,7 +24,7 @@ Chunks = Iterator[tuple[pd.DataFrame, Notation]]
 
 @dataclass(frozen=True)
 class Table:
-    """Cells as they came, under tidy names. The index counts data rows from 0."""
+    """Cells as they came, under their names. The index counts data rows from 0."""
 
     frame: pd.DataFrame
     notation: Notation = field(default_factory=Notation)
@@ -72,7 +72,9 @@ def in_memory(source: Any, notation: Notation) -> Table:
         names = pd.Index([f"x{i}" for i in range(array.shape[1])], dtype=object)
         return Table(pd.DataFrame(array, columns=names, copy=False), notation, named=False)
     frame = source.copy(deep=False)
-    frame.columns = pd.Index(layout.column_names(source.columns.tolist(), notation), dtype=object)
+    frame.columns = pd.Index(
+        layout.column_names(source.columns.tolist(), notation, True), dtype=object
+    )
     frame.index = pd.RangeIndex(len(frame))
     return Table(frame, notation)
 
@@ -161,7 +163,7 @@ def parquet(path: Path, notation: Notation, text: layout.AsText, chunk_cells: in
         for part in parts:
             frame = part.to_pandas(ignore_metadata=True)
             frame = frame.loc[:, ~frame.columns.str.startswith("__index_level_")]
-            frame = in_memory(frame, notation).frame
+            frame = in_memory(frame.rename(columns=tidy), notation).frame
             frame.index += start
             start += len(frame)
             yield frame, notation

@@ -16,7 +16,7 @@ def tidy(cell: object) -> str:
     """A cell as text, without stray spaces, and with 7.0 as 7."""
     if isinstance(cell, float | np.floating) and cell.is_integer():
         return str(int(cell))
-    return " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    return " ".join(unicodedata.normalize("NFC", str(cell)).replace("\0", " ").split())
 
 
 def folded(cell: object) -> str:
@@ -44,7 +44,7 @@ class Names:
         return [other for other in self.names if loose(other) == key]
 
     def one(self, name: object, role: str) -> str:
-        found = self.near(tidy(name))
+        found = self.near(name if isinstance(name, str) else tidy(name))
         if len(found) > 1:
             raise AutoNNError(f"{role} {name!r} could be any of {listed(found)}. Give it exactly.")
         if not found:
@@ -60,7 +60,7 @@ class Names:
         return list(dict.fromkeys(name for item in items for name in self.expand(item, role)))
 
     def expand(self, item: object, role: str) -> Sequence[str]:
-        pattern = tidy(item)
+        pattern = item if isinstance(item, str) else tidy(item)
         if self.near(pattern):
             return [self.one(pattern, role)]
         if isinstance(item, int | np.integer) and 0 <= item < len(self.names):
@@ -71,7 +71,7 @@ class Names:
                 first, last = sorted(self.position[self.one(end, role)] for end in ends)
                 return self.names[first : last + 1]
         if "," in pattern:
-            return self.many(pattern.split(","), role)
+            return self.many(map(str.strip, pattern.split(",")), role)
         matches = [name for name in self.names if fnmatchcase(name, pattern)]
         matches = matches or [n for n in self.names if fnmatchcase(folded(n), folded(pattern))]
         return matches or [self.one(pattern, role)]

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from autonn.networks.activations import ACTIVATIONS, Sigmoid, sigmoid
+from autonn.networks.activations import ACTIVATIONS, Sigmoid
 from autonn.networks.layers import Layers, scores_of
 from autonn.networks.losses import Logistic, Softmax, Squared
 from autonn.networks.modular import Mixture
 from autonn.networks.stack import Architecture, Member, Stack, Training, with_ones
 from autonn.networks.trainer import descend
+from experiments.reproductions.wilson_sharda import SquaredSigmoid
 
 LOSSES = {  # the loss, its number of scores, and its number of targets
     "one number": (Squared(), 1, 1),
@@ -42,12 +43,6 @@ def test_gradient_matches_central_differences(kind, activation, hidden, skip):
     steps = 1e-6 * np.eye(layers.parameters.size)
     numeric = [(total(layers.parameters + h) - total(layers.parameters - h)) / 2e-6 for h in steps]
     np.testing.assert_allclose(layers.gradient, numeric, atol=1e-6)
-
-
-class SquaredSigmoid(Squared):
-    def delta(self, scores, targets):
-        sigmoid(scores)
-        scores *= (scores - targets) * (1 - scores)
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,10 @@ def test_selection_among_many_noise_columns_does_not_flatter_the_score():
 
 def test_a_wide_table_is_narrowed_to_the_columns_that_matter():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 2000)))
-    assert search(table.assign(y=table[7] + table[1500])).selected_inputs_ == ["7", "1500"]
+    assert search(table.assign(y=table[7] + table[1500] + 0.3 * table.pop(0))).selected_inputs_ == [
+        "7",
+        "1500",
+    ]
 
 
 def test_a_long_table_is_searched_on_a_growing_sample_in_little_memory(monkeypatch):

@@ -215,3 +215,20 @@ def test_a_file_past_a_limit_is_refused_from_its_first_bytes(load, monkeypatch):
         load(wide.getvalue())
     with pytest.raises(AutoNNError, match="limit is 20,000,000"):
         load(b"a,b\n" + b"1,2\n" * 21_000_000)
+
+
+@pytest.mark.parametrize("text", ["a\n1\nNA\n3\n", 'a\n1\n""\n3\n', "a,b\n1,1\nNA,NA\n,\n3,3\n"])
+def test_a_row_of_missing_values_is_still_a_row(load, text):
+    np.testing.assert_array_equal(load(text)["a"].values, [1, np.nan, 3])
+
+
+def test_a_frame_keeps_its_names_as_they_are():
+    assert reader.read(pd.DataFrame({" a ": [1], "a": [2]})).names.many(" a ", "x") == [" a "]
+
+
+@pytest.mark.parametrize(
+    ("kind", "missing"), [("category", -1), ("number", np.nan), ("date", np.nan)]
+)
+def test_an_empty_column_can_be_of_any_kind(kind, missing):
+    table = reader.read(pd.DataFrame({"a": [None, None]}))
+    np.testing.assert_array_equal(typed(table, "a", kind).values, [missing] * 2)
