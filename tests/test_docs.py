@@ -66,7 +66,8 @@ def test_every_option_strategy_and_effort_is_documented():
         assert f"`{name}`" in text_of("docs/search-spaces")
         assert name in Settings.__dataclass_fields__["strategy"].metadata["help"]
     for name, e in EFFORTS.items():
-        row = f"| `{name}` | {e.population} | {e.generations} | {e.patience} | {e.trials} | {e.subsets:,} |"
+        counts = (e.population, e.generations, e.patience, e.trials, e.subsets)
+        row = f"| `{name}` | {' | '.join(f'{count:,}' for count in counts)} |"
         assert row in text_of("docs/search-spaces")
 
 

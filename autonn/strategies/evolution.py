@@ -48,15 +48,15 @@ class Population:
             self.members = tools.selNSGA2(everyone, self.brief.effort.population, nd="log")
 
     def brood(self, make: Callable[[], tuple[set[int], Architecture]]) -> list[Candidate]:
-        """A population's worth of genomes that were never tried, or as many as turn up."""
-        brood: list[Candidate] = []
+        """A population's worth of untried genomes: random ones once `make` has run dry."""
+        brood, size = list[Candidate](), self.brief.effort.population
         with seeded(self.strategy.rng):
-            for _ in range(20 * self.brief.effort.population):
-                child = self.brief.candidate(*make(), wants=("blocks",))
+            for maker in [make] * 10 * size + [self.variation.random] * (100 + 10 * size):
+                child = self.brief.candidate(*maker(), wants=("blocks",))
                 if child.genome not in self.bred:
                     self.bred.add(child.genome)
                     brood.append(child)
-                if len(brood) == self.brief.effort.population:
+                if len(brood) == size:
                     break
         return brood
 

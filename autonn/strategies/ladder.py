@@ -50,6 +50,7 @@ class Ladder:
         self.rankings: dict[int, Ranking] = {}
         """As each size left it."""
         self.probes: list[Entry] = []
+        self.few: list[Candidate] = []
         self.lowest = max(1, len(self.brief.keep))
 
     def climb(self) -> Plan[None]:
@@ -57,18 +58,15 @@ class Ladder:
         networks, linear = yield from self.scout()
         ranking = yield from self.probe(networks, linear)
         self.strategy.stage = "ladder"
-        yield from together([self.descend(ranking), self.few(linear)])
+        # Dropping inputs one by one can lose the best few, which adding them one by one finds.
+        # These go along with the rungs, which are often too little work for two workers.
+        sizes = range(self.lowest, min(FEW, self.brief.cap) + 1)
+        self.few = [self.shared(linear, size) for size in sizes]
+        yield from self.descend(ranking)
         yield from self.ascend(ranking)
         for _ in range(2 if self.allowed() else 0):
             yield from self.close_in()
-
-    def few(self, linear: Ranking) -> Plan[None]:
-        """Dropping inputs one by one can lose the best few, which adding them one by one finds.
-
-        One a round, beside the descent, whose rounds are often too small for two workers.
-        """
-        for size in range(self.lowest, min(FEW, self.brief.cap) + 1):
-            yield from self.strategy.score([self.shared(linear, size)])
+        yield from self.strategy.score(self.few)
 
     def scout(self) -> Plan[tuple[Ranking, Ranking]]:
         """Two rankings: by networks under a penalty on each input, and by forward regression."""
@@ -155,8 +153,9 @@ class Ladder:
         shared = self.shared(ranking, size)
         wanted = [self.per_fold(shared, ranking, size)] if fair else []
         wanted += [shared] if not fair or size <= self.brief.effort.doubled else []
-        entries = yield from self.strategy.score(wanted)
-        rung = Rung(entries[0], entries[-1])
+        along = [self.few.pop()] if self.few and len(set(wanted)) < 2 else []
+        entries = yield from self.strategy.score(wanted + along)
+        rung = Rung(entries[0], entries[len(wanted) - 1])
         if fair:
             self.rungs[size] = rung
         return rung
