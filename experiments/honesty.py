@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import replace
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,8 @@ def coverage(seed: int) -> tuple[bool, float]:
     rng, name = np.random.default_rng(seed), tables.GENERATED[seed % 3]
     X, y, classify = tables.generated(name, rng.integers(100, 400), rng, n_noise=5)
     data = tables.Split(X, y, *tables.generated(name, 20_000, rng, n_noise=5))
-    with warnings.catch_warnings(action="ignore"), TemporaryDirectory() as folder:
+    no_rivals = patch("autonn.runs.comparison.USUAL", ())  # they have no part in the interval
+    with warnings.catch_warnings(action="ignore"), TemporaryDirectory() as folder, no_rivals:
         model = entrants.fitted(data, seed, effort="quick", assessment="auto", run_dir=folder)
         held = pd.read_csv(f"{folder}/predictions.csv")
         true_loss = tables.test_loss(data, peers.predictions(model, data.X_test, classify))

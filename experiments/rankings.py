@@ -12,10 +12,7 @@ from autonn.strategies.catalogue import STRATEGIES
 from experiments import contest, entrants
 from experiments.peers import boosting
 
-NUMBERS, CLASSES = (
-    ("concrete", "wine_red", "concrete+noise"),
-    ("german_credit", "german_credit+noise"),
-)
+NUMBERS, CLASSES = ("concrete", "wine_red+noise"), ("german_credit",)
 EQUAL = {"effort": "quick", "time_limit": 8, "generations": 999, "patience": 999, "population": 12}
 
 
@@ -38,8 +35,8 @@ def main():
     table(strategies, NUMBERS + CLASSES)
     table(strategies | exhaustive, NUMBERS[:1])
     for names, able in (
-        ((*NUMBERS[:2], "ames", "cpu_act"), "regresses"),
-        (("german_credit", "adult", "spambase", "madelon"), "classifies"),
+        (("concrete", "wine_red", "beer"), "regresses"),
+        (("german_credit", "adult", "colon"), "classifies"),
     ):
         families = {
             name: partial(entrants.autonn, effort="quick", space={"families": [name]})

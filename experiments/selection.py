@@ -15,14 +15,7 @@ from experiments.peers import PEERS, WRAPPERS
 from experiments.tables import GENERATED, NOISY, REAL
 
 SEEDS = (0, 1, 2)
-ABLATED = (
-    "concrete+noise",
-    "german_credit+noise",
-    "adult+noise",
-    "ames",
-    "polish_bankruptcy",
-    "madelon",
-)
+ABLATED = ("concrete+noise", "german_credit+noise", "wine_red+noise", "beer", "concrete", "madelon")
 
 
 def peers(*names):

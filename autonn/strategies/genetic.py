@@ -41,6 +41,7 @@ class Genetic(Strategy):
                 self.brief.candidate(pick.inputs, shape, wants=BLOCKS) for shape in shapes
             )
         self.population = Population(self, self.ranking if self.ladder.rungs else None)
+        self.population.variation.full = self.ladder.pinched()
         self.population.admit([*self.best_at.values(), *seeds])
         if not self.population.members:
             self.population.admit((yield from self.score(self.population.offspring())))
@@ -87,7 +88,8 @@ class Genetic(Strategy):
             brief.candidate(brief.first(self.ranking, len(g.inputs)), g.architecture, wants=BLOCKS)
             for g in evolved
         )
-        luck = self.luck()
+        # Under a tight cap, sets really differ and the ladder's has little claim to be the best.
+        luck = self.luck() / (3 if self.ladder.pinched() else 1)
         for entry, rival in zip(evolved.values(), rivals, strict=True):
             lead, chance = rival.loss - entry.loss, luck * entry.result.error(rival.result)
             if lead > chance or self.size(entry) < self.size(rival):

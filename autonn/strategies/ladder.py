@@ -176,5 +176,13 @@ class Ladder:
     def pick(self) -> Entry:
         return smallest_near_best([rung.fair for rung in self.allowed()], self.brief)
 
+    def pinched(self) -> bool:
+        """Whether the cap clearly costs something, so that it matters much which inputs fill it."""
+        if not self.allowed():
+            return False
+        best = min((rung.fair for rung in self.rungs.values()), key=order)
+        within = min((rung.fair for rung in self.allowed()), key=order)
+        return within.loss - best.loss > 2 * within.result.error(best.result)
+
     def nearest(self, size: int) -> Rung:
         return min(self.rungs.values(), key=lambda rung: abs(rung.size - size))

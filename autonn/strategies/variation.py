@@ -36,6 +36,8 @@ class Variation:
     def __init__(self, brief: Brief, ranking: Sequence[int] | None) -> None:
         self.brief, self.ranking = brief, ranking
         self.rank = {i: place for place, i in enumerate(ranking or ())}
+        self.full = False
+        """Whether the cap is so tight that moves should mostly change which inputs fill it."""
         self.neighbours: dict[Architecture, list[Architecture]] = {}
 
     def child(self, mother: Genome, father: Genome) -> tuple[set[int], Architecture]:
@@ -46,7 +48,7 @@ class Variation:
             mixed, _ = tools.cxUniform(*switches, indpb=0.5)
             inputs = {i for i, on in zip(either, mixed, strict=True) if on}
             shape = random.choice([shape, father.architecture])
-        elif random.random() < RESHAPE and self.near(shape):
+        elif random.random() < RESHAPE / (1 + self.full) and self.near(shape):
             shape = self.reshaped(shape)
         else:
             self.move(inputs)
@@ -72,7 +74,7 @@ class Variation:
 
     def move(self, inputs: set[int]) -> None:
         """Add an input, drop one, or swap two. A dropped input may take its assay along."""
-        kind = random.choice(["add", "drop", "swap", "swap"])
+        kind = random.choice(["add", "drop", *["swap"] * (8 if self.full else 2)])
         added = self.to_add(inputs) if kind != "drop" else None
         if kind != "add" and (dropped := self.to_drop(inputs)) is not None:
             assays = self.brief.assays

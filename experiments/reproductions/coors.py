@@ -9,7 +9,7 @@ import pandas as pd
 import autonn
 from experiments import tables
 
-FLAVOURS = ["A_malt_burn", "A_hops_all", "A_esters_all", "A_malt_grain", "alcohol", "sweetness"]
+FLAVOURS = ["A_malt_burn", "A_hops_all", "A_esters_all", "alcohol"]
 INPUTS = [
     "ethanol..v.v.", "color.EBC.", "bitterness", "ethyl_acetate", "isobutyl_acetate",
     "ethyl.butyrate", "isopentyl_acetate", "ethyl_hexanoate", "acetaldehyde", "DMS", "H2S",
@@ -22,7 +22,7 @@ INPUTS = [
 def main():
     frame = pd.read_csv(tables.DATA / "beer.csv.gz").sample(frac=1, random_state=0)
     options = {"space": "coors", "assessment": "none", "random_state": 0, "n_jobs": -1}
-    budget = {"population": 8, "generations": 4}
+    budget = {"population": 8, "generations": 3}
     models = autonn.search(
         frame[80:], FLAVOURS, inputs=INPUTS, test=frame[:80], **options, **budget
     )
