@@ -126,9 +126,8 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         selected = table.frame[self._findings.sources(table)]
         if not table.named:
             return selected.to_numpy(table.frame.dtypes.iloc[0])
-        return selected.set_axis(self.selected_inputs_, axis=1).set_axis(
-            getattr(X, "index", selected.index) if isinstance(X, pd.DataFrame) else selected.index
-        )
+        selected = selected.set_axis(self.selected_inputs_, axis=1)
+        return selected.set_axis(X.index) if isinstance(X, pd.DataFrame) else selected
 
     def get_support(self, indices: bool = False) -> Array:
         positions = np.array(self._findings.positions, int)

@@ -18,7 +18,7 @@ def measure(who: str, n_rows: int, n_columns: int) -> str:
     """In a process of its own, whose peak memory includes the table."""
     rng = np.random.default_rng(0)
     X, y, _ = tables.generated("friedman", n_rows, rng, n_columns - 5)
-    data = tables.Split(X, y, *tables.generated("friedman", 2000, rng, n_columns - 5))
+    data = tables.Split(X, y, *tables.generated("friedman", 500, rng, n_columns - 5))
     contestant = partial(entrants.autonn, effort="quick") if who == "autonn" else peers.boosting
     with threadpool_limits(1):
         start = time.process_time()

@@ -85,43 +85,32 @@ def use_of(column: Column) -> str:
 def flags(
     inputs: Sequence[Column], targets: Sequence[Target], row_numbers: np.ndarray
 ) -> dict[str, list[str]]:
-    def rows(places: np.ndarray) -> str:
-        first = ", ".join(map(str, row_numbers[places[:5]]))
-        return f"data row{'s' * (len(places) > 1)} {first}{', ...' * (len(places) > 5)}"
+    def at(places: np.ndarray, text: str) -> list[str]:
+        """A line about some rows, or none if there are none."""
+        first = ", ".join(map(str, row_numbers[places[:5]])) + ", ..." * (len(places) > 5)
+        return [f"{text} (data row{'s' * (len(places) > 1)} {first})"] if len(places) else []
 
     copies, conflicts = oddities.duplicates(inputs, targets, len(row_numbers))
-    unlikely = [
-        f"{column.name}: {len(far):,} over 3 standard deviations out, "
-        f"up to {number(column.values[far[0]])} ({rows(far)})"
-        for column in inputs
-        if column.kind == "number" and len(far := oddities.far_out(column))
-    ]
-    unlikely += [
-        f"{column.name}: {rare!r} may be a misspelling of {common!r}"
-        for column in inputs
-        for rare, common in oddities.misspellings(column)
-    ]
+    repeats = at(copies, f"Exact repeats: {len(copies):,}")
+    repeats += at(conflicts, f"Repeated inputs with another target: {len(conflicts):,}")
+    unlikely = []
+    for column in inputs:
+        if column.kind == "number" and len(far := oddities.far_out(column)):
+            farthest = number(column.values[far[0]])
+            text = f"{len(far):,} over 3 standard deviations out, as far as {farthest}"
+            unlikely += at(far, f"{column.name}: {text}")
+        for rare, common in oddities.misspellings(column):
+            unlikely.append(f"{column.name}: {rare!r} may be a misspelling of {common!r}")
     outliers, n_looked = oddities.outliers(inputs, len(row_numbers))
+    outlying = at(outliers, f"{len(outliers):,} of the {n_looked:,} rows looked at, worst first")
+    leaks = []
+    for target in targets:
+        columns = [column.take(target.known) for column in inputs]
+        for name in screening.leaks(columns, target.take(target.known)):
+            leaks.append(f"{name} alone predicts {target.name} almost perfectly")
     return {
-        "Duplicates": [
-            f"{counted(len(copies), 'row')} repeat an earlier one exactly ({rows(copies)})"
-        ]
-        * bool(len(copies))
-        + [
-            f"{counted(len(conflicts), 'row')} repeat earlier inputs "
-            f"with another target ({rows(conflicts)})"
-        ]
-        * bool(len(conflicts)),
+        "Duplicates": repeats,
         "Unlikely values": unlikely,
-        "Outliers (local outlier factor)": [
-            f"{len(outliers):,} of {n_looked:,} rows looked at, worst first: {rows(outliers)}"
-        ]
-        * bool(len(outliers)),
-        "Possible leaks": [
-            f"{name} alone predicts {target.name} almost perfectly"
-            for target in targets
-            for name in screening.leaks(
-                [c.take(target.known) for c in inputs], target.take(target.known)
-            )
-        ],
+        "Outliers (local outlier factor)": outlying,
+        "Possible leaks": leaks,
     }

@@ -1,6 +1,7 @@
 """The status command."""
 
 import json
+import shlex
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,9 @@ def status(options: Namespace) -> None:
         common = [name for name in first if all(name in other for other in others)]
         lines += ["", f"Inputs in common: {', '.join(common) or 'none'}"]
     lines += [
-        f"Continue with: autonn resume {run.folder}" for run in runs if run.state == "stopped"
+        f"Continue with: autonn resume {shlex.quote(str(run.folder))}"
+        for run in runs
+        if run.state == "stopped"
     ]
     print(printable("\n".join(lines)))
 

@@ -17,12 +17,11 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 
 def inert(cell: Any) -> Any:
     """An apostrophe in front stops a spreadsheet from running text as a formula."""
-    risky = (
-        isinstance(cell, str)
-        and cell.lstrip().startswith(FORMULA_STARTS)
-        and not PLAIN.fullmatch(cell)
-    )
-    return f"'{cell}" if risky else cell
+    if not isinstance(cell, str):
+        return cell
+    risky = cell.lstrip().startswith(FORMULA_STARTS) and not PLAIN.fullmatch(cell)
+    # The writer would leave a lone carriage return unquoted, and it would start a row.
+    return "'" * risky + cell.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def predicted(findings: Findings, values: Array, labels: Array | None) -> pd.DataFrame:

@@ -41,7 +41,6 @@ class Rival(Job):
             raise Abandoned
         from autonn.assessment.rivals import fitted
 
-        assert data.held is not None
         rows = np.sort(data.sample_order[: MOST_ROWS.get(self.name, 50_000)])
         features = Features.of(data, rows, [self.inputs], "plain")
         fold = data.splits["search"][-1, rows]

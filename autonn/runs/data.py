@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -44,7 +44,7 @@ class Data:
     rule: Rule
     seed: int
     memory: int
-    held: Array | None = field(default=None)
+    held: Array
     """The encoded rows of the honest score. Only finished networks are shown them."""
 
     @property

@@ -66,7 +66,6 @@ def shuffled_loss(
 ) -> float:
     parts = []
     for scope, committee in trained:
-        assert scope.data.held is not None
         some = slice(None, None, len(scope.witnesses) // SHUFFLED_ROWS + 1)
         rows, columns = scope.witnesses[some], scope.data.columns(selected)
         Z = scope.data.held[some][:, columns]

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from autonn.networks.stack import Array
+from autonn.networks.stack import Array, Member, Stack
 from autonn.runs.data import Data
+from autonn.runs.job import Pace
 from autonn.strategies.messages import Inputs
 from autonn.tables.basis import Basis, LazyFeatures
 
@@ -53,6 +54,18 @@ class Features:
         lazy = len(blocks) == 1 and 16 * len(blocks[0]) * len(owner) > data.memory
         X = blocks[0] if lazy else np.concatenate([block[:] for block in blocks], axis=1)
         return cls(X, owner, np.concatenate(detail), masks, parts)
+
+    def stack(
+        self,
+        data: Data,
+        rows: Array | slice,
+        members: list[Member],
+        steps: int,
+        seed: int,
+        pace: Pace,
+    ) -> Stack:
+        X, Y = self.X, data.Y[rows]
+        return Stack(X, Y, data.classify, members, steps, seed, self.owners, self.detail, pace=pace)
 
     def of_rows(self, Z: Array) -> Array:
         """The same features for other rows of the whole encoded matrix."""

@@ -1,7 +1,7 @@
 """Trains finished networks on all of a search's rows."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from autonn.assessment.splits import TRAIN, VALID
 from autonn.networks.families import FAMILIES
 from autonn.networks.losses import loss_for, probabilities
-from autonn.networks.stack import Array, Member, Stack, Weights, select
+from autonn.networks.stack import Array, Member, Weights, select
 from autonn.runs.data import Data, steps_of
 from autonn.runs.features import Features
 from autonn.runs.job import Job, Pace
@@ -36,24 +36,13 @@ class Refit(Job):
     def run(self, data: Data, pace: Pace) -> dict[str, Any]:
         """The fields of a `Committee`."""
         early = self.lessons.halt < 0.5 or bool(self.genomes[0].training.patience)
-        features, weights = self.train(
-            data, slice(None), pace, early and "committee" in data.splits
-        )
-        sound = np.all(
-            [
-                np.isfinite(a).reshape(len(a), -1).all(axis=1) | np.zeros(self.size, bool)
-                for a in weights.values()
-            ],
-            axis=0,
-        )
+        bagged = early and "committee" in data.splits
+        features, weights = self.train(data, slice(None), pace, bagged)
         gain, offset = self.outputs(data)
         return {
             "architecture": asdict(self.genomes[0].architecture),
             "basis": vars(features.parts[0][1]),
-            "weights": {
-                name: a.copy()
-                for name, a in select(weights, np.flatnonzero(sound).tolist()).items()
-            },
+            "weights": sound(weights, self.size),
             "gain": gain,
             "offset": offset,
             "factors": data.rule.with_cut(self.lessons.cut),
@@ -85,19 +74,10 @@ class Refit(Job):
         ]
         # With far more rows than the search had, its moment of overfitting no longer holds.
         halt = 1.0 if bagged or len(Y) > 3 * data.n_rows(self.fidelity) else self.lessons.halt
-        stack = Stack(
-            features.X,
-            Y,
-            data.classify,
-            members,
-            steps_of(first, self.fidelity, len(Y)),
-            data.seed_of(2),
-            features.owners,
-            features.detail,
-            halt=halt,
-            juries=np.eye(len(members), dtype=np.float32) if bagged else None,
-            pace=pace,
-        )
+        steps = steps_of(first, self.fidelity, len(Y))
+        stack = features.stack(data, rows, members, steps, data.seed_of(2), pace)
+        juries = np.eye(len(members), dtype=np.float32) if bagged else None
+        stack = replace(stack, halt=halt, juries=juries)
         weights = FAMILIES[first.architecture.family].train(stack)
         weights.pop("halt", None)
         return features, weights
@@ -113,13 +93,21 @@ class Refit(Job):
         return np.full(len(prior), sharpness), (1 - sharpness) * prior
 
 
+def sound(weights: Weights, n_members: int) -> Weights:
+    """The members that did not diverge, or nothing if all did."""
+    finite = np.ones(n_members, bool)
+    for array in weights.values():
+        finite &= np.isfinite(array).reshape(len(array), -1).all(axis=1)
+    kept = select(weights, np.flatnonzero(finite).tolist()) if finite.any() else {}
+    return {name: array.copy() for name, array in kept.items()}
+
+
 @dataclass(frozen=True)
 class Variants(Refit):
     """Several input sets under one architecture, trained alike, as a stack, to be compared."""
 
     def run(self, data: Data, pace: Pace) -> Any:
         """(n_genomes, n_held_rows, n_outputs or n_classes): predictions for the held rows."""
-        assert data.held is not None
         features, weights = self.train(data, data.sample(self.fidelity), pace, bagged=False)
         shape = self.genomes[0].architecture
         scores = FAMILIES[shape.family].predict(weights, shape, features.of_rows(data.held))

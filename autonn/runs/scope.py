@@ -21,7 +21,7 @@ from autonn.runs.problem import Problem
 from autonn.runs.refit import Refit, Variants
 from autonn.runs.settings import Settings
 from autonn.runs.stacking import stacks
-from autonn.strategies.messages import STEPWISE, Candidate, Entry, Inputs, Result
+from autonn.strategies.messages import CONSTANT, STEPWISE, Candidate, Entry, Inputs, Result
 from autonn.strategies.refinement import Refinement
 from autonn.strategies.strategy import Strategy
 from autonn.tables.encoder import Encoder
@@ -75,23 +75,23 @@ class Scope:
         if self.strategy.nests:
             splits |= design.nested(rng)
         return Data(
-            self.encoded(self.rows),
-            self.encoder.owners,
-            self.encoder.numeric,
-            truth,
-            Y,
-            centre,
-            scale,
-            training,
-            weights if goal.scorer else training,
-            design.blocks(SEARCH_BLOCKS, rng),
-            sample_order,
-            splits,
-            goal.steering(truth),
-            goal.rule,
-            self.seed,
-            self.settings.memory * 2**20,
-            self.encoded(self.witnesses),
+            Z=self.encoded(self.rows),
+            owners=self.encoder.owners,
+            numeric=self.encoder.numeric,
+            truth=truth,
+            Y=Y,
+            centre=centre,
+            scale=scale,
+            weights=training,
+            score_weights=weights if goal.scorer else training,
+            blocks=design.blocks(SEARCH_BLOCKS, rng),
+            sample_order=sample_order,
+            splits=splits,
+            metric=goal.steering(truth),
+            rule=goal.rule,
+            seed=self.seed,
+            memory=self.settings.memory * 2**20,
+            held=self.encoded(self.witnesses),
         )
 
     @property
@@ -140,7 +140,7 @@ class Scope:
             job.genomes, size, steps_of(entry.genome, fidelity, n_rows), n_rows
         )
         (answer,) = yield [Task(self.name, self.data, job, work)]
-        if answer and not all(map(len, answer["weights"].values())):
+        if answer and not answer["weights"]:
             if essential:
                 raise AutoNNError("Every network diverged. Lower the space's learning_rate.")
             return None
@@ -150,17 +150,15 @@ class Scope:
         self, entry: Entry, input_sets: Sequence[Inputs], size: int
     ) -> Round[list[Array] | None]:
         """What the entry's network, retrained on each set of inputs, predicts for the witnesses."""
-        candidates = [
-            Candidate(entry.genome, entry.candidate.fidelity).but(inputs=each)
-            for each in input_sets
-        ]
+        genomes = [replace(entry.genome, inputs=each) if each else CONSTANT for each in input_sets]
+        candidates = [Candidate(genome, entry.candidate.fidelity) for genome in genomes]
         cut = stacks(candidates, self.data, self.estimator, self.problem.brief.effort.tasks, size)
         lessons, fidelity = entry.result.lean(), entry.candidate.fidelity
         answers = yield [
             Task(
                 self.name,
                 self.data,
-                Variants([candidates[i].genome for i in places], fidelity, lessons, size),
+                Variants([genomes[i] for i in places], fidelity, lessons, size),
                 work,
                 spare=True,
             )

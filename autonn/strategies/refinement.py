@@ -31,7 +31,7 @@ class Refinement(Strategy):
         front = [self.constant] if self.constant and size[1] and not self.brief.keep else []
         for entry in search.front():
             fair = replace(entry, handicap=search.optimism(entry))
-            better = not front or fair.loss < front[-1].loss or len(front) == 1
+            better = not front or fair.loss < front[-1].loss
             if entry.genome.inputs and self.size(entry) < size and better:
                 front.append(fair)
         stride = max(1, math.ceil((len(front) - SMALLEST) / (FRONT_POINTS - SMALLEST)))

@@ -39,3 +39,8 @@ def test_only_the_twenty_likeliest_others_are_tested():
         numbers_table().assign(**noise), "y", **TINY | {"assessment": "holdout"}
     ).input_report_
     assert (report.query("not selected").verdict != "not tested").sum() == 20
+
+
+def test_a_lone_input_is_worth_its_lead_over_the_constant_model():
+    model = autonn.search(numbers_table()[["a", "y"]], **TINY | {"assessment": "holdout"})
+    assert model.input_report_.loss_added["a"] == pytest.approx(model.comparisons_.lead[0], rel=0.1)

@@ -173,11 +173,11 @@ def test_inspect_flags_and_changes_nothing(cli, tmp_path):
         "set aside: constant",
         "target: regression",
         "data row 7 has 'o.5'",
-        "exactly (data row 301)",
-        "another target (data row 302)",
-        "up to 40 (data row 5)",
+        "Exact repeats: 1 (data row 301)",
+        "another target: 1 (data row 302)",
+        "as far as 40 (data row 5)",
         "'gren' may be",
-        "worst first: data row 5",
+        "worst first (data row 5",
         "twice alone predicts y",
     ):
         assert words in text

@@ -64,6 +64,11 @@ def test_the_summary_the_page_and_the_notebook_give_the_same_answer(folder):
     assert "<script>" not in notebook
 
 
+def test_a_smaller_model_of_the_front_has_a_report_without_a_score(folder, tmp_path):
+    autonn.load(folder)["y"].at(1).report(tmp_path / "one.html")
+    assert "There is no honest score" in (tmp_path / "one.html").read_text("utf-8")
+
+
 def test_when_a_plainer_model_wins_the_summary_says_so():
     table = mixed_table(600)[["a", "b"]].assign(y=lambda t: np.sign(t.a) * np.sign(t.b) + t.a)
     model = autonn.search(

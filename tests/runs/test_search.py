@@ -127,8 +127,9 @@ def test_any_cv_gives_a_score_and_a_whole_committee(cv):
     assert model.findings_.model.committee.size == 3
 
 
-def test_the_cap_and_keep_are_exact():
-    model = search(numbers_table(), max_inputs=2, keep="n1")
+@pytest.mark.parametrize("strategy", ["genetic", "auto"])
+def test_the_cap_and_keep_are_exact(strategy):
+    model = search(numbers_table(), strategy=strategy, max_inputs=2, keep="n1")
     assert model.selected_inputs_ == ["a", "n1"]
     assert all("n1" in inputs and len(inputs) <= 2 for inputs in model.pareto_front_.inputs)
 

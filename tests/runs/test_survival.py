@@ -16,10 +16,11 @@ import numpy as np
 import psutil
 import pytest
 from distributed import Client, LocalCluster
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import autonn
 from autonn import AutoNNError
-from autonn.runs import clock, job
+from autonn.runs import clock, job, pool, worker
 from experiments.kills import survivors, wait_for
 from tests.helpers import TINY, command, in_new_process, numbers_table, records
 
@@ -126,6 +127,17 @@ def test_a_signal_finishes_the_best_model_and_a_live_run_guards_its_folder(
     assert autonn.load(tmp_path).assessment_.score < 1
 
 
+def test_a_task_has_one_blas_thread():
+    class Probe(job.Job):
+        def run(self, data, pace):
+            return {
+                each["num_threads"] for each in threadpool_info() if "numpy" in each["filepath"]
+            }
+
+    with threadpool_limits(2):
+        assert worker.perform("key", Probe(), None, job.Pace())[1] == {1}
+
+
 def test_a_second_interrupt_leaves_at_once():
     with pytest.raises(KeyboardInterrupt), (timer := clock.Clock(None)).listening():
         signal.raise_signal(signal.SIGINT)
@@ -225,7 +237,7 @@ def test_a_time_limit_reaches_into_trainings_and_leaves_a_scored_model(length, m
     """On a clock that ticks once for each look at it, so that no real time is measured."""
     ticks = iter(range(1, 10**9))
     fake = type("Time", (), {"time": staticmethod(lambda: next(ticks) / 200)})
-    for module in (clock, job, autonn.runs.pool):
+    for module in (clock, job, pool):
         monkeypatch.setattr(module, "time", fake)
     monkeypatch.setattr("autonn.runs.comparison.USUAL", ())
     space = {"training": {"length": length}}
