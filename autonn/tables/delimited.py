@@ -20,6 +20,7 @@ from autonn.tables.limits import check_size
 from autonn.tables.notation import Notation
 
 HEAD_BYTES, SAMPLE_LINES, SAMPLE_CHARACTERS = 2**24, 200, 2**20
+WIDE, MARKERS = 1000, frozenset(numbers.MISSING)
 NOT_ASCII = bytes(range(128, 256))
 PADDED_CODE = re.compile(r"0\d+")
 
@@ -88,11 +89,13 @@ def cell_types(
     as_text, markers = {}, {i: [""] for i in range(len(names))}
     for i, name in enumerate(names):
         cells = sample[i] if i < len(sample) else []
-        values = [cell.replace(",", ".") for cell in cells if cell not in numbers.MISSING]
+        values = [cell.replace(",", ".") for cell in cells if cell not in MARKERS]
         plain = all(map(numbers.PLAIN.fullmatch, values))
         if all_text or name in text or not plain or any(map(PADDED_CODE.fullmatch, values)):
             as_text[i] = object
         elif values and any(names[:i]):
             # One column keeps its markers as text, or a row of them would pass for an empty one.
             markers[i] += numbers.MISSING
-    return {"dtype": as_text, "na_values": markers}
+    # pandas pays for each marker of each column, which in a wide table costs more than it saves.
+    simple = len(names) > WIDE and not any(map(MARKERS.intersection, sample))
+    return {"dtype": as_text or None, "na_values": [""] if simple else markers}

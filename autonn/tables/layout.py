@@ -93,6 +93,8 @@ def decimal_of(names: Sequence[str], columns: Rows, separator: str) -> str | Non
         read = {cell: numbers.readings(cell) for cell in cells if "," in cell or "." in cell}
         if all(read.values()):
             found |= {(name, cell): reading for cell, reading in read.items()}
+        if sum(len(reading) == 1 for reading in found.values()) >= 20:
+            break
     mark = numbers.decimal_mark(found.values())
     if mark is None and separator == ";" and found:
         # Semicolons mostly go with decimal commas, so here 1.234 is as doubtful as 1,234.
