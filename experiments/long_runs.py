@@ -4,6 +4,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
@@ -14,13 +15,15 @@ from experiments.scaling import timed_search
 
 
 def limits():
+    """Both tables at once, on a core each."""
     for seconds in (5, 20, 120):
-        for table in ("adult", "madelon"):
-            endless = ["--generations=99999", "--patience=99999", f"--time-limit={seconds}"]
-            print(
-                f"{table}, limit {seconds} s: took {timed_search(table, *endless)[0]:.1f} s",
-                flush=True,
-            )
+        endless = ["--generations=99999", "--patience=99999", f"--time-limit={seconds}", "--jobs=1"]
+        with ThreadPoolExecutor() as pool:
+            runs = {
+                name: pool.submit(timed_search, name, *endless) for name in ("adult", "madelon")
+            }
+        for name, run in runs.items():
+            print(f"{name}, limit {seconds} s: took {run.result()[0]:.1f} s", flush=True)
 
 
 def generations():

@@ -32,7 +32,7 @@ def right_verdicts(model) -> bool:
 
 if __name__ == "__main__":
     right = [
-        right_verdicts(autonn.search(table_with_copies(s), random_state=s, n_jobs=-1))
+        right_verdicts(autonn.search(table_with_copies(s), random_state=s, effort="quick"))
         for s in range(1, 11)
     ]
     print(f"All ten verdicts were right in {sum(right)} of {len(right)} seeds.")

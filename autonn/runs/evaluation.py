@@ -131,6 +131,15 @@ def losses_without(stack: Stack, weights: Weights, member: Member) -> list[float
     return [float(loss.of(each[0], Y) @ row_weights) for each in scores]
 
 
+def alone(stack: Stack, member: Member) -> list[float]:
+    """For each of a member's inputs, the log likelihood that a line on its best feature gains."""
+    rows = slice(None, None, len(stack.Y) // 5000 + 1)
+    X, Y = (each - each.mean(axis=0) for each in (stack.X[rows], stack.Y[rows]))
+    shared = np.square(Y.T @ X) / (np.outer(Y.var(axis=0), X.var(axis=0)) * len(X) + 1e-9)
+    gains, owners = shared.max(axis=0) / 2, stack.input_of
+    return [float(gains[owners == i].max()) for i in np.unique(owners[member.features])]
+
+
 def answer(
     candidate: Candidate, folds: Folds, stack: Stack, member: Member, trained: list[Trained]
 ) -> dict[str, Any]:
@@ -144,7 +153,8 @@ def answer(
     if "relevance" in candidate.wants:
         found["relevance"] = np.array(extras["relevance"], np.float32)
     if "worth" in candidate.wants and "loss" in found:
-        found["worth"] = folds.worth(np.sum(extras["worth"], axis=0))
+        worth = zip(folds.worth(np.sum(extras["worth"], axis=0)), alone(stack, member), strict=True)
+        found["worth"] = [(*missed, gain) for missed, gain in worth]
     if "checkpoint" in candidate.wants:
         found["checkpoint"] = extras["checkpoint"]
     return found

@@ -7,21 +7,22 @@ from autonn.strategies.messages import Entry
 
 TOLERANCE = 0.5
 """In paired standard errors. A whole one prunes too hard."""
-BARGAIN = 4
+NEGLIGIBLE, AFFORDABLE = 0.002, 0.006
+"""The tolerance stays between these shares of the loss. Less is no reason for a larger model,
+however certain; and where errors are wide, more would give real accuracy away."""
+BARGAIN = 8
 """Under prices, the tolerance grows with the saving, up to this many times."""
-NEGLIGIBLE = 0.002
-"""A share of the loss that is no reason for a larger model, however certain it is."""
 
 
-def near_best(
-    entries: Sequence[Entry], tolerance: Callable[[Entry], float] = lambda _: TOLERANCE
-) -> list[Entry]:
+def near_best(entries: Sequence[Entry], errors: float = TOLERANCE) -> list[Entry]:
+    """Those within some paired standard errors of the best."""
+    return within(entries, lambda entry, best: errors * entry.result.error(best.result))
+
+
+def within(entries: Sequence[Entry], slack: Callable[[Entry, Entry], float]) -> list[Entry]:
     best = min(entries, key=lambda entry: entry.loss)
-
-    def slack(entry: Entry) -> float:
-        return max(tolerance(entry) * entry.result.error(best.result), NEGLIGIBLE * abs(best.loss))
-
-    return [entry for entry in entries if entry is best or entry.loss - best.loss <= slack(entry)]
+    least = NEGLIGIBLE * abs(best.loss)
+    return [e for e in entries if e is best or e.loss - best.loss <= max(slack(e, best), least)]
 
 
 def smallest_near_best(entries: Sequence[Entry], brief: Brief) -> Entry:
@@ -29,9 +30,9 @@ def smallest_near_best(entries: Sequence[Entry], brief: Brief) -> Entry:
         inputs = entry.genome.inputs
         return brief.cost(inputs), len(inputs), entry.result.parameters, entry.loss
 
-    def tolerance(entry: Entry) -> float:
-        saving = best_cost / (size(entry)[0] + 1e-12) if brief.assays is not None else 1
-        return TOLERANCE * min(max(saving, 1), BARGAIN)
+    def slack(entry: Entry, best: Entry) -> float:
+        saving = size(best)[0] / (size(entry)[0] + 1e-12) if brief.assays is not None else 1
+        usual = min(TOLERANCE * entry.result.error(best.result), AFFORDABLE * abs(best.loss))
+        return usual * min(max(saving, 1), BARGAIN)
 
-    best_cost = size(min(entries, key=lambda entry: entry.loss))[0]
-    return min(near_best(entries, tolerance), key=size)
+    return min(within(entries, slack), key=size)

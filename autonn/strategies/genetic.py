@@ -128,7 +128,7 @@ class Genetic(Strategy):
     def fewest(self) -> int:
         """The smallest rung within a whole standard error of the best."""
         rungs = [rung.fair for rung in self.ladder.allowed()]
-        return len(near_best(rungs, lambda _: 1)[0].genome.inputs) if rungs else 0
+        return len(near_best(rungs, errors=1)[0].genome.inputs) if rungs else 0
 
     def bar(self) -> float:
         return 2 if self.ladder.rungs else super().bar()

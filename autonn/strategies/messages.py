@@ -64,7 +64,8 @@ class Result:
     blocks    : the loss on each of some blocks of rows, which are the same for all candidates
     relevance : (n_folds, n_inputs), from the weights alone
     worth     : for each of the genome's inputs, how much the validation rows miss it when it is
-                switched off in the trained networks: in log likelihood, and as a share of the loss
+                switched off in the trained networks: in log likelihood, and as a share of the loss;
+                and the log likelihood that it gains alone
     """
 
     loss: float
@@ -74,7 +75,7 @@ class Result:
     cut: float | None = None
     blocks: Array | None = None
     relevance: Array | None = None
-    worth: list[tuple[float, float]] | None = None
+    worth: list[tuple[float, float, float]] | None = None
     checkpoint: Checkpoint | None = None
 
     def lean(self) -> "Result":

@@ -83,7 +83,7 @@ class Refinement(Strategy):
         self.pick = smallest_near_best(scored, self.brief) if beaten else constant
 
     def trim(self) -> Plan[None]:
-        """Drop inputs that the pick's own networks hardly miss.
+        """Drop inputs that may be chance finds, and that the pick's own networks hardly miss.
 
         Two trainings differ by luck, so a set with a useless input often scores a little better
         than the set without. Switching the input off in one training has no such luck in it.
@@ -96,7 +96,10 @@ class Refinement(Strategy):
         whole = replace(whole, fidelity=self.brief.effort.fidelity)
         (entry,) = yield from self.score([whole])
         left, fewest = list(inputs), self.search.fewest()
-        for (worth, share), i in sorted(zip(entry.result.worth or (), inputs, strict=False)):
+        weakest_first = sorted(zip(entry.result.worth or (), inputs, strict=False))
+        for (worth, share, alone), i in weakest_first:
+            if alone > 4 + math.log(self.brief.n_inputs):
+                continue  # no chance find, so whether it is redundant was the ladder's to judge
             # The more inputs have proved useless, the likelier a weak one only seems to help.
             bar = 0.3 + CHANCE * math.log(self.brief.n_inputs / len(left))
             spare = share < IDLE or len(left) > fewest
