@@ -55,13 +55,10 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
             self.feature_names_in_ = np.array(findings.columns, object)
         if findings.classes:
             self.classes_ = findings.class_array
-        scored = findings.facts.get("assessment")
         self.selected_inputs_ = list(findings.model.inputs)
         self.topology_ = findings.model.topology
-        self.assessment_ = Assessment(**scored) if scored else None
-        self.test_score_ = (
-            Assessment(**findings.facts["test"]["assessment"]) if "test" in findings.facts else None
-        )
+        self.assessment_ = Assessment.stored(findings.facts.get("assessment"))
+        self.test_score_ = Assessment.stored(findings.facts.get("test", {}).get("assessment"))
         self.stopped_by_ = findings.facts["stopped_by"]
         self.notes_ = list(findings.facts["notes"])
         return self

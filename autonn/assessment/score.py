@@ -24,6 +24,17 @@ class Assessment:
     high: float
     method: str
 
+    @classmethod
+    def stored(cls, fields: dict[str, Any] | None) -> "Assessment | None":
+        """A metric that is undefined on the held-out rows was stored as null."""
+        if fields is None:
+            return None
+        numbers = (
+            np.nan if fields[key] is None else fields[key] for key in ("score", "low", "high")
+        )
+        score, low, high = numbers
+        return cls(fields["metric"], score, low, high, fields["method"])
+
     def __str__(self) -> str:
         interval = f"95%: {self.low:.4g} to {self.high:.4g}"
         return f"{self.metric} {self.score:.4g} ({interval}; {self.method})"

@@ -86,7 +86,7 @@ def best_rival(findings: Findings) -> dict[str, Any] | None:
 def predictable(findings: Findings) -> bool:
     """Whether the search kept an input, and held-out rows do not side with the constant model."""
     constant = findings.facts.get("comparisons", [{"lead": 1}])[0]
-    return bool(findings.model.inputs) and (constant["lead"] or 0) > 0
+    return bool(findings.model.inputs) and (constant["lead"] is None or constant["lead"] > 0)
 
 
 def answer(findings: Findings) -> tuple[str, str]:

@@ -46,6 +46,8 @@ class Rival(Job):
         fold = data.splits["search"][-1, rows]
         split = [(np.flatnonzero(fold == TRAIN), np.flatnonzero(fold == VALID))]
         y = data.truth[rows] if data.classify else data.Y[rows].astype(float)
+        if data.classify and y.min() == y.max():
+            return {"failed": "these rows have one class"}
         X, held = features.X[:].astype(float), features.of_rows(data.held).astype(float)
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             try:
@@ -120,6 +122,7 @@ def standings(
         lead, error = difference(metric, ours, theirs)
         error *= NESTED_WIDENING if method == "nested" else 1
         p_value = erfc(abs(lead) / error / sqrt(2)) if error else float(not lead)
+        p_value = p_value if np.isfinite(lead) else np.nan
         accuracy = figures(theirs, classes)[0].get("accuracy")
         table.append(
             {

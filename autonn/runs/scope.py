@@ -181,7 +181,8 @@ class Scope:
         made = Predictions(
             problem.target.values[rows], values, problem.weights[rows], blocks[rows], labels
         )
-        return made if labels is not None else problem.goal.rule.labelled(made)
+        cut = self.refinement.pick.result.cut  # comparison models get the benefit of it too
+        return made if labels is not None else problem.goal.rule.labelled(made, cut)
 
 
 def joined(scopes: Sequence[Scope], values: Sequence[Any], blocks: Array) -> Predictions:

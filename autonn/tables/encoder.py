@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from autonn.errors import AutoNNError
 from autonn.tables.columns import Column
 from autonn.tables.text import folded
 
@@ -109,6 +110,12 @@ class Number:
 
     def surprises(self, column: Column) -> int:
         """How many values lie outside the training range by more than half its width."""
+        unsigned = self.style == "%" != column.style and self.high > 2
+        if unsigned and 0 < np.nanmax(np.abs(column.values), initial=0) < 1:
+            raise AutoNNError(
+                f"Column {self.name!r} was learnt as percentages, and now holds only numbers below "
+                "1, which may be fractions. Write them with a % sign, such as 12%."
+            )
         values, margin = self.in_own_units(column), (self.high - self.low) / 2
         far = (values < self.low - margin) | (values > self.high + margin)
         return int(np.count_nonzero(far)) + column.n_infinite

@@ -127,14 +127,15 @@ def workbook(
 
     try:
         with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
+            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
         rows = sheet_of(book, notation.sheet).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise AutoNNError(f"It is no workbook, or it is damaged: {error}") from None
     header = layout.header_index([[tidy(cell) for cell in row] for row in rows[:50]], notation)
     cells = np.array(rows[header + 1 :], object).reshape(-1, len(rows[header]))
     cells[cells == ""] = None
-    frame = pd.DataFrame(cells).infer_objects()
+    # A workbook has only floats, and an id or a count should not gain a ".0".
+    frame = pd.DataFrame(cells).infer_objects().convert_dtypes()
     yield layout.trimmed(frame, layout.column_names(rows[header], notation)), notation
 
 

@@ -14,6 +14,8 @@ from autonn.tables.reader import Table
 from autonn.tables.text import folded, tidy
 
 MAX_CLASSES = 200
+LARGEST = 1e100
+"""Squared errors have to stay finite."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Target:
         """Refuse a target with nothing to predict, or with more classes than can be learnt."""
         if self.values.ndim == 2:
             for name, values in zip(self.names, self.values.T, strict=True):
+                if np.abs(values).max() > LARGEST:
+                    raise AutoNNError(
+                        f"The target {name!r} goes past {LARGEST:g}. Use its logarithm."
+                    )
                 if values.min() == values.max():
                     raise AutoNNError(f"The target {name!r} is always {values[0]:g}. Name another.")
             return
@@ -94,8 +100,7 @@ def from_column(table: Table, name: str, task: str | None) -> Target:
         codes, distinct = pd.factorize(column.values, sort=True)
         if task is None and len(distinct) > 2:
             return Target((name,), column.values[:, None])
-        whole = cells.dtype.kind != "f" or (codes < 0).any()
-        labels = [int(v) if whole and v.is_integer() else v for v in distinct.tolist()]
+        labels = [int(v) if v.is_integer() else v for v in distinct.tolist()]
         return Target((name,), codes, tuple(labels))
     given = {tidy(cell): cell for cell in cells.dropna().drop_duplicates().tolist()}
     labels = [level if isinstance(given[level], str) else given[level] for level in column.levels]

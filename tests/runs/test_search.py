@@ -271,3 +271,21 @@ def test_bad_settings_are_refused_before_anything_is_written(options, message, t
     with pytest.raises(AutoNNError, match=message):
         search(classes_table(), run_dir=tmp_path / "run", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_smallest_table_with_a_lone_class_is_assessed_and_compared(monkeypatch):
+    monkeypatch.setattr("autonn.runs.comparison.USUAL", ("linear", "boosting"))
+    model = search(classes_table(10).assign(label=["low"] * 9 + ["high"]), assessment="nested")
+    assert model.comparisons_.model.tolist() == ["constant"]
+
+
+def test_a_target_too_large_to_square_is_refused():
+    with pytest.raises(AutoNNError, match="Use its logarithm"):
+        search(numbers_table().assign(y=lambda t: t.y * 1e200))
+
+
+def test_a_metric_that_is_undefined_on_the_held_out_rows_is_nan(tmp_path):
+    table = classes_table().assign(label=lambda t: t.label.where(t.index < 230, "low"))
+    model = search(table, time=True, scoring="roc_auc", assessment="holdout", run_dir=tmp_path)
+    assert np.isnan(model.assessment_.score)
+    assert "AUC n/a" in model.summary()

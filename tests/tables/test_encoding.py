@@ -110,3 +110,10 @@ def test_names_globs_and_ranges():
         names.many("Dms", "x")
     with pytest.raises(AutoNNError, match="'z\\*' is not a column"):
         names.many("z*", "x")
+
+
+def test_fractions_for_a_column_of_percentages_are_refused():
+    (known,) = Encoder.fit([column(["5%", "40%"])], Preparation()).inputs
+    assert known.surprises(column([0.5, 30])) == known.surprises(column(["0.5%"])) == 0
+    with pytest.raises(AutoNNError, match="learnt as percentages"):
+        known.surprises(column([0.05, 0.4]))
