@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -127,7 +127,7 @@ def workbook(
 
     try:
         with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(file)
         rows = sheet_of(book, notation.sheet).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise AutoNNError(f"It is no workbook, or it is damaged: {error}") from None
@@ -140,18 +140,18 @@ def workbook(
 
 
 def sheet_of(book: Any, wanted: str | int | None) -> Any:
-    names = book.sheet_names
+    names, load = book.sheet_names, partial(book.get_sheet_by_name, load_merged_cells=False)
     if wanted is None:
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.height > 1]
+        sheets = [sheet for sheet in map(load, names) if sheet.height > 1]
         if len(sheets) > 1:
             filled = listed(sheet.name for sheet in sheets)
             raise AutoNNError(f"It has the sheets {filled}. Pick one with --sheet.")
-        return sheets[0] if sheets else book.get_sheet_by_index(0)
+        return sheets[0] if sheets else load(names[0])
     by_number = {str(i + 1): name for i, name in enumerate(names)}
     name = wanted if wanted in names else by_number.get(str(wanted))
     if name is None:
         raise AutoNNError(f"It has no sheet {wanted!r}. {suggestion(wanted, names)}")
-    return book.get_sheet_by_name(name)
+    return load(name)
 
 
 def parquet(path: Path, notation: Notation, text: layout.AsText, chunk_cells: int | None) -> Chunks:
