@@ -26,7 +26,7 @@ USUAL = ("linear", "boosting", ALL_INPUTS)
 MORE = ("stepwise", "CART", "entropy tree", "3-NN", "SVM", "naive Bayes")
 CLASSES_ONLY = ("entropy tree", "naive Bayes")
 MOST_ROWS = {"SVM": 5000, "stepwise": 5000}
-MOST_INPUTS, MOST_BINNED = 600, 100
+MOST_INPUTS, MOST_BINNED, SECONDS_PER_CELL = 600, 100, 2e-6
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,12 @@ class Rival(Job):
     def run(self, data: Data, pace: Pace) -> dict[str, Any]:
         """Predictions for the held rows, or the reason why this model could make none."""
         # Neither importing scikit-learn nor one of its fits can be interrupted.
-        if pace.deadline and pace.deadline - time.time() < 1.5:
+        rows = np.sort(data.sample_order[: MOST_ROWS.get(self.name, 50_000)])
+        needed = 1.5 + SECONDS_PER_CELL * len(rows) * len(data.columns(self.inputs))
+        if pace.deadline and pace.deadline - time.time() < needed:
             raise Abandoned
         from autonn.assessment.rivals import fitted
 
-        rows = np.sort(data.sample_order[: MOST_ROWS.get(self.name, 50_000)])
         features = Features.of(data, rows, [self.inputs], "plain")
         fold = data.splits["search"][-1, rows]
         split = [(np.flatnonzero(fold == TRAIN), np.flatnonzero(fold == VALID))]

@@ -20,7 +20,7 @@ from autonn.strategies.messages import Candidate, Checkpoint, Inputs, Result
 
 @dataclass(frozen=True)
 class Rank(Job):
-    """The linear scout. It is quick, and never cut, so that even a stopped run has a ranking."""
+    """The linear scout. It is quick, so even a run with no time left gets its ranking."""
 
     candidates: Sequence[Candidate]
     essential = True
@@ -49,6 +49,10 @@ class Evaluate(Job):
     """Candidates that `stacking` has found alike enough to train, fold by fold, as one stack."""
 
     candidates: Sequence[Candidate]
+
+    @property
+    def essential(self) -> bool:  # type: ignore[override]
+        return self.candidates[0].essential
 
     def run(self, data: Data, pace: Pace) -> list[dict[str, Any]]:
         folds = Folds.of(data, self.candidates[0].folds, self.candidates[0].fidelity)

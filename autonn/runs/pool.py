@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -81,11 +81,12 @@ class Pool:
         return self.cluster.ship(data) if self.cluster else data
 
     def run(
-        self, tasks: Sequence[Task], deadline: float | None, finish_by: float | None = None
+        self, tasks: Sequence[Task], deadline: float | None, finishing: bool = False
     ) -> list[Any]:
         """An answer for each task, or None for one that `deadline` or an interrupt cut off.
 
-        Essential tasks go first, and share the time until `finish_by`.
+        Essential tasks go first, and share the time that is left. When `finishing`, not even an
+        interrupt stops them.
         """
         self.n_rounds += 1
         todo: dict[str, Task] = {}
@@ -97,7 +98,7 @@ class Pool:
         todo = {key: task for key, task in todo.items() if answers[key] is None}
         self.worked, deaths = bool(todo), 0
         while todo:
-            paces = self.paces(list(todo.values()), deadline, finish_by)
+            paces = self.paces(list(todo.values()), deadline, finishing)
             calls = [
                 delayed(worker.perform)(key, task.job, self.ship(task.data), pace)
                 for (key, task), pace in zip(todo.items(), paces, strict=True)
@@ -117,16 +118,11 @@ class Pool:
                     ) from error
         return [answers[task.key] for task in tasks]
 
-    def paces(
-        self, tasks: Sequence[Task], deadline: float | None, finish_by: float | None
-    ) -> list[Pace]:
-        allowance = None
-        if finish_by is not None:
+    def paces(self, tasks: Sequence[Task], deadline: float | None, finishing: bool) -> list[Pace]:
+        stop_file, allowance = self.clock.stop_file, None
+        if deadline is not None:
             n_turns = -(-sum(task.job.essential for task in tasks) // self.n_workers)
-            allowance = max(0.5, finish_by - time.time()) / max(1, n_turns)
-        return [
-            Pace(allowance=allowance)
-            if task.job.essential
-            else Pace(deadline, self.clock.stop_file)
-            for task in tasks
-        ]
+            allowance = max(0.5, deadline - time.time()) / max(1, n_turns)
+        essential = Pace(None, None if finishing else stop_file, allowance)
+        spare = Pace(deadline, stop_file)
+        return [replace(essential if task.job.essential else spare) for task in tasks]

@@ -71,9 +71,7 @@ class Runner:
             self.announce()
 
     def finish(self, plan: Round[list[Outcome]]) -> list[Outcome]:
-        answers = self.pool.run(
-            next(plan), self.clock.deadline(0.08, 1), self.clock.deadline(0.05, 1)
-        )
+        answers = self.pool.run(next(plan), self.clock.deadline(0.07, 1), finishing=True)
         if self.pool.hurried or any(answer is None for answer in answers):
             self.note_cut()
         try:

@@ -73,7 +73,7 @@ class Ladder:
         brief = self.brief
         linear = Ranking(np.vstack([(yield from self.strategy.stepwise()), self.strategy.ranking]))
         base = brief.candidate(range(brief.n_inputs), SCOUT, wants=WANTS, seed=-1)
-        base = replace(base, fidelity=max(1, base.fidelity))
+        base = replace(base, fidelity=max(1, base.fidelity), essential=True)
         base = self.per_fold(base, linear, NARROWED) if brief.n_inputs > WIDE else base
         entries = yield from self.strategy.score(
             base.but(training=Training(input_penalty=penalty)) for penalty in PENALTIES

@@ -40,6 +40,7 @@ class Candidate:
     fold_inputs : each fold's own inputs in place of the genome's, chosen without its validation
                   rows, which makes the loss free of selection bias
     wants       : extras for the result, of "blocks", "relevance", "worth" and "checkpoint"
+    essential   : whether a time limit should shorten its training, and not discard it
     """
 
     genome: Genome
@@ -49,6 +50,7 @@ class Candidate:
     fold_inputs: tuple[Inputs, ...] | None = None
     start: Checkpoint | None = None
     wants: tuple[str, ...] = field(default=(), compare=False)
+    essential: bool = field(default=False, compare=False, repr=False)
 
     def but(self, **genes: object) -> "Candidate":
         return replace(self, genome=replace(self.genome, **genes))  # type: ignore[arg-type]
