@@ -14,9 +14,9 @@ from experiments import tables
 from experiments.scaling import timed_search
 
 
-def limits():
+def limits(limits=(5, 20, 120)):
     """Both tables at once, on a core each."""
-    for seconds in (5, 20, 120):
+    for seconds in limits:
         endless = ["--generations=99999", "--patience=99999", f"--time-limit={seconds}", "--jobs=1"]
         with ThreadPoolExecutor() as pool:
             runs = {

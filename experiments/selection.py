@@ -47,7 +47,9 @@ PARTS = {  # the file of results, the contestants, the tables and the seeds
 
 def ratios(found: pd.DataFrame, ours: str, theirs: str, measure: str, names) -> pd.Series:
     """For each table, the geometric mean over the seeds that both have. Tecator would dominate."""
-    each = (found.loc[ours, measure] / found.loc[theirs, measure]).dropna()
+    # A constant model counts as one input, since a geometric mean takes no zero.
+    values = found[measure].clip(lower=1) if measure == "kept" else found[measure]
+    each = (values.loc[ours] / values.loc[theirs]).dropna()
     by_table = each.groupby("table").agg(geometric_mean)
     return by_table[[name in names and "tecator" not in name for name in by_table.index]]
 

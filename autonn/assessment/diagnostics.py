@@ -10,7 +10,7 @@ from autonn.model.predictor import Predictor
 from autonn.networks.stack import Array
 from autonn.tables.columns import Column
 
-POINTS, BACKGROUND, GRID, LEVELS = 500, 100, 21, 12
+POINTS, BACKGROUND, GRID, LEVELS, CURVES = 500, 100, 21, 12, 64
 
 
 def held_out(predictions: Predictions, positive: int | None) -> dict[str, Any]:
@@ -45,7 +45,7 @@ def response_curves(
     sample = [column.take(slice(None, None, n_rows // BACKGROUND + 1)) for column in columns]
     n_sample = len(sample[0].values)
     Z, curves = model.encoder.encode(sample, n_sample), []
-    for i, column in enumerate(columns):
+    for i, column in enumerate(columns[:CURVES]):
         grid = grid_of(column)
         varied = Column(column.name, column.kind, grid, column.levels, column.style)
         rows = np.tile(Z, (len(grid), 1))

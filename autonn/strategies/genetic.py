@@ -99,9 +99,11 @@ class Genetic(Strategy):
     def finalists(self) -> list[Entry]:
         """The ladder's pick in the best shapes, some larger rungs, and the challengers."""
         rungs = [rung.fair for rung in self.ladder.allowed()]
+        if not self.brief.space.scout:
+            return super().finalists()
         if not rungs:
             probes = [e for e in self.ladder.probes if self.brief.allows(e.genome.inputs)]
-            return sorted(probes, key=order)[:1] or super().finalists()
+            return sorted(probes, key=order)[:1]
         pick, evolved = self.ladder.pick(), self.population.entries
         if not evolved:
             return [pick]

@@ -77,6 +77,7 @@ class Strategy(ABC):
         candidate, brief = entry.candidate, self.brief
         alike = (candidate.fidelity, candidate.folds) == (brief.effort.fidelity, brief.folds)
         usable = math.isfinite(entry.loss) and brief.allows(entry.genome.inputs)
+        usable &= not candidate.essential or brief.space.holds(entry.genome.architecture)
         return alike and usable and candidate.fold_inputs is None
 
     def size(self, entry: Entry) -> tuple[float, int]:

@@ -108,3 +108,11 @@ def test_tuning_closes_in_on_the_best_rate_and_repeats_exactly():
     assert len(rates := tuned()) == 24
     assert rates == tuned()
     assert min(abs(np.log(rate / 0.007)) for rate in rates) < 0.1
+
+
+def test_the_scouts_network_never_enters_a_space_that_lacks_it():
+    plan = brief(stated=ONE_POINT)
+    strategy = STRATEGIES["genetic"](replace(plan, effort=replace(plan.effort, fidelity=1)))
+    asked = drive(strategy, lambda inputs: 1 - 0.1 * len(inputs))
+    shapes = {entry.genome.architecture for entry in strategy.best_at.values()}
+    assert shapes == {c.genome.architecture for c in asked[3:]} == {plan.space.start()}
