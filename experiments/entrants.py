@@ -45,3 +45,5 @@ ABLATIONS = {
     "no trimming": partial(autonn, replacing=("refinement.Refinement.trim", skipped)),
     "no tuning": partial(autonn, trials=0),
 }
+UNTRIMMED = {"quick, no trimming": partial(ABLATIONS["no trimming"], effort="quick")}
+UNEVOLVED = {"max_inputs=4, no evolution": partial(autonn, max_inputs=4, generations=0)}

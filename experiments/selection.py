@@ -16,6 +16,7 @@ from experiments.tables import GENERATED, NOISY, REAL
 
 SEEDS = (0, 1, 2)
 ABLATED = ("concrete+noise", "german_credit+noise", "wine_red+noise", "beer", "concrete", "madelon")
+TIGHT = ("concrete", "cpu_act", "polish_bankruptcy", "spambase", "satellite", "madelon")
 
 
 def peers(*names):
@@ -37,7 +38,11 @@ PARTS = {  # the file of results, the contestants, the tables and the seeds
     ],
     "standard": [("autonn", {"standard": entrants.autonn}, REAL + NOISY, SEEDS)],
     "capped": [("autonn", entrants.CAPPED, REAL, [0])],
-    "ablations": [("autonn", entrants.ABLATIONS, ABLATED, [0])],
+    "ablations": [
+        ("autonn", entrants.ABLATIONS, ABLATED, [0]),
+        ("autonn", entrants.UNTRIMMED, NOISY + GENERATED, [0]),
+        ("autonn", entrants.UNEVOLVED, TIGHT, [0]),
+    ],
     "tune": [
         ("peers", peers("boosting"), REAL + NOISY, [10]),
         ("autonn", entrants.EFFORTS, REAL + NOISY, [10]),
@@ -96,6 +101,11 @@ def summarise(seeds) -> None:
     for name in entrants.ABLATIONS:
         for measure in ("loss", "kept", "cpu"):
             show(name, "standard", measure, ABLATED)
+    show(*entrants.UNEVOLVED, "max_inputs=4", "loss", TIGHT)
+    if present >= {"quick", *entrants.UNTRIMMED}:
+        both = found.loc[["quick", *entrants.UNTRIMMED]].noise.unstack("who").dropna()
+        print("Noise columns kept:", both.sum().to_dict())
+        show(*entrants.UNTRIMMED, "quick", "loss", NOISY + GENERATED)
     print(found.query("table == 'madelon'")[["accuracy", "kept"]].groupby("who").mean().round(3))
     if records.load("retimed"):
         print(
