@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 import autonn
+from autonn.report import page
 from autonn.tables import reader
-from experiments import entrants, tables
+from experiments import entrants, records, tables
 from experiments.kills import AUTONN
 from tests.tables import forms
 
@@ -75,11 +76,11 @@ def file_forms():
 
 
 def beer():
-    frame, targets = tables.read("beer"), tables.task("beer")["target"]
-    separate = autonn.search(frame, targets, effort="quick", **OPTIONS)
-    shared = autonn.search(
-        frame, targets, shared_inputs=True, max_inputs=8, effort="quick", **OPTIONS
-    )
+    file, targets = tables.DATA / "beer.csv.gz", tables.task("beer")["target"]
+    options = OPTIONS | {"inputs": "acetaldehyde:sulfur_sum", "effort": "quick"}
+    separate = autonn.search(file, targets, **options)
+    page.write([model.findings_ for model in separate.values()], records.RESULTS / "flavours.html")
+    shared = autonn.search(file, targets, shared_inputs=True, max_inputs=8, **options)
     used = {name for model in separate.values() for name in model.selected_inputs_}
     print(
         f"beer, separate: {len(used)} inputs, mean R2 "
