@@ -49,6 +49,7 @@ def every_table():
                 autonn.load(folder),
                 pd.read_csv(io.BytesIO(written), float_precision="round_trip"),
             )
+        model.report(records.RESULTS / f"{name}.html")
         ours = (
             model.predict_proba(file) if model.findings_.classes else model.predict(file)[:, None]
         )

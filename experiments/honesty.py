@@ -1,5 +1,6 @@
 """Does the search stay quiet on shuffled targets, and does its interval cover the true loss?"""
 
+import sys
 import warnings
 from dataclasses import replace
 from tempfile import TemporaryDirectory
@@ -31,13 +32,25 @@ def inputs_kept_by_chance(name: str, seed: int) -> int:
     return len(entrants.fitted(data, seed).selected_inputs_)
 
 
+def nothing(*_):
+    yield from ()
+    return {}
+
+
 def coverage(seed: int) -> tuple[bool, float]:
     """Whether the interval holds the loss on fresh rows, and its width over the plain one's."""
     rng, name = np.random.default_rng(seed), tables.GENERATED[seed % 3]
     X, y, classify = tables.generated(name, rng.integers(100, 400), rng, n_noise=5)
     data = tables.Split(X, y, *tables.generated(name, 20_000, rng, n_noise=5))
-    no_rivals = patch("autonn.runs.comparison.USUAL", ())  # they have no part in the interval
-    with warnings.catch_warnings(action="ignore"), TemporaryDirectory() as folder, no_rivals:
+    # Comparisons and evidence take time, and have no part in the interval.
+    no_rivals = patch("autonn.runs.comparison.USUAL", ())
+    no_evidence = patch("autonn.runs.study.examine", nothing)
+    with (
+        warnings.catch_warnings(action="ignore"),
+        TemporaryDirectory() as folder,
+        no_rivals,
+        no_evidence,
+    ):
         model = entrants.fitted(data, seed, effort="quick", assessment="auto", run_dir=folder)
         held = pd.read_csv(f"{folder}/predictions.csv")
         true_loss = tables.test_loss(data, peers.predictions(model, data.X_test, classify))
@@ -49,18 +62,24 @@ def coverage(seed: int) -> tuple[bool, float]:
     return found.low <= true_loss <= found.high, (found.high - found.low) / (2 * 1.96 * error)
 
 
-def main():
-    parallel = Parallel(-1)
-    kept = parallel(
-        delayed(inputs_kept_by_chance)(name, seed) for seed, name in enumerate(SHUFFLED)
-    )
+def shuffled():
+    runs = (delayed(inputs_kept_by_chance)(name, seed) for seed, name in enumerate(SHUFFLED))
+    kept = Parallel(-1)(runs)
     print(f"Shuffled targets: no inputs in {kept.count(0)} of {len(kept)} runs", flush=True)
-    covered, widths = zip(*parallel(delayed(coverage)(seed) for seed in range(100)), strict=True)
-    print(
-        f"Covered {sum(covered)} of 100; width over the plain interval's: "
-        f"median {np.median(widths):.2f}, most {max(widths):.2f}"
-    )
+
+
+def intervals():
+    """Seeds below 100 set the interval's width, so they cannot judge it."""
+    found = []
+    runs = (delayed(coverage)(seed) for seed in range(100, 200))
+    for result in Parallel(-1, return_as="generator", batch_size=1)(runs):
+        found.append(result)
+        covered, widths = zip(*found, strict=True)
+        width = f"median {np.median(widths):.2f}, most {max(widths):.2f}"
+        print(f"Covered {sum(covered)} of {len(found)}; width over plain: {width}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    for part in (shuffled, intervals):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()

@@ -12,6 +12,8 @@ from autonn.networks.stack import Array
 NESTED_WIDENING = 1.5
 """Outer folds share training rows, so their errors are not independent. For five folds Nadeau and
 Bengio (2003) put the variance at 1 + 5/4 times the plain one, and this is the root of that."""
+SEARCH_WIDENING = 1.22
+"""The final model is one more search's, whose luck is in no outer fold. Set by coverage."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def assess(metric: Metric, predictions: Predictions, method: str) -> Assessment:
     score, draws = metric.score(predictions), draws[np.isfinite(draws)]
     ends = np.quantile(draws, [0.025, 0.975]) if len(draws) else np.full(2, np.nan)
     # A bootstrap of few blocks is too narrow, by about what Student's t adds to the normal.
-    widening = (1 + 2 / n) * (NESTED_WIDENING if method == "nested" else 1)
+    widening = (1 + 2 / n) * (NESTED_WIDENING * SEARCH_WIDENING if method == "nested" else 1)
     low, high = score + widening * (ends - score)
     if len(draws) and draws.min() >= 0:
         low = max(low, 0)
