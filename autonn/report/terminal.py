@@ -128,6 +128,7 @@ def league(findings: Findings) -> str:
         interval = f"{number(each['low'])} to {number(each['high'])}"
         name = wording.model_name(findings, each["model"]).removeprefix("the ")
         rows.append([name, number(each["score"]), interval, number(each["accuracy"], 3), *test])
-    rows = rows if findings.classes else [row[:3] + row[4:] for row in rows]
+    with_accuracy = findings.classes and ours["metric"] != "accuracy"
+    rows = rows if with_accuracy else [row[:3] + row[4:] for row in rows]
     title = f"{findings.name}, by {wording.METHODS[ours['method']]}"
     return printable("\n".join([title, *aligned(rows), wording.winner(findings)]))
