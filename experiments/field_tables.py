@@ -47,7 +47,7 @@ def every_table():
             )
             model, made = (
                 autonn.load(folder),
-                pd.read_csv(io.BytesIO(written), float_precision="round_trip"),
+                pd.read_csv(io.BytesIO(written)),
             )
         model.report(records.RESULTS / f"{name}.html")
         ours = (

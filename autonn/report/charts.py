@@ -124,7 +124,7 @@ def held_out(findings: Findings) -> list[tuple[str, Chart]]:
                 findings.targets, found["actual"], found["predicted"], strict=True
             )
         ]
-    if not found or None in found["roc"][0] + found["roc"][1]:
+    if not found or not findings.model.inputs or None in found["roc"][0] + found["roc"][1]:
         return []
     label = findings.classes[findings.facts["positive"]]
     calibration = diagonal("predicted probability", "share that it was", [0, 1])

@@ -155,7 +155,7 @@ def design_of(
             units = np.arange(len(rows))
         elif n_repeats and (settings.cv is None or isinstance(settings.cv, Integral | str)):
             notes.append(
-                f"{n_repeats:,} rows repeat another's inputs, and stay on its side of every split."
+                f"Rows that repeat another's inputs stay on its side of every split: {n_repeats:,}."
             )
     times = None if cast.times is None else cast.times[rows]
     cv = folds_of(settings.cv, len(cast.table), rows)
