@@ -7,9 +7,8 @@ from typing import Any
 
 from autonn.errors import AutoNNError, suggestion
 from autonn.estimators import AutoNN, estimator_for
-from autonn.model import archive
-from autonn.runs.settings import Roles, Settings
-from autonn.tables.notation import Notation
+from autonn.options import Notation, Roles, Settings
+from autonn.results import archive
 
 
 def search(table: Any, target: str | Sequence[str] | None = None, **options: Any) -> Any:
@@ -22,11 +21,11 @@ def search(table: Any, target: str | Sequence[str] | None = None, **options: Any
     >>> model = autonn.search("concrete.csv", target="strength")  # doctest: +SKIP
     >>> model.selected_inputs_, model.topology_, model.assessment_  # doctest: +SKIP
     """
-    from autonn import workflow
-    from autonn.runs.request import Request
+    from autonn.run.foreground import run_in_foreground
+    from autonn.run.request import Request
 
     settings, roles, notation = sorted_options(options | {"target": target})
-    found = workflow.run(Request(table, settings, roles, notation))
+    found = run_in_foreground(Request(table, settings, roles, notation))
     models = {each.name: estimator_for(each, settings) for each in found}
     one = len(found) == 1 and (roles.shared_inputs or not isinstance(target, list | tuple))
     return next(iter(models.values())) if one else models

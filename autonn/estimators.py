@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from collections import Counter
 from dataclasses import fields
 from typing import Any, Self
 
@@ -12,15 +11,16 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, Transfo
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
-from autonn.assessment.score import Assessment
 from autonn.errors import AutoNNError, AutoNNWarning
-from autonn.model import archive
-from autonn.model.findings import Findings
+from autonn.model.predicting import Predicted, notices, predict
 from autonn.networks.stack import Array
+from autonn.options import Settings, is_object
 from autonn.report import frames
-from autonn.runs.settings import Settings
-from autonn.tables import reader
+from autonn.results import archive
+from autonn.results.findings import Findings
+from autonn.results.scores import figures_by_name
 from autonn.tables.columns import typed
+from autonn.tables.reading import reader
 from autonn.tables.target import Target, from_labels
 
 Path = str | os.PathLike[str]
@@ -33,34 +33,35 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Search for inputs and a network, score the search honestly, and train the final model."""
-        from autonn import workflow
-        from autonn.runs.cast import Given
-        from autonn.runs.request import Request
+        from autonn.problem.dataset import FitArguments
+        from autonn.run.foreground import run_in_foreground
+        from autonn.run.request import Request
 
         if y is None:
             raise AutoNNError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        given = Given(self._target(y), sample_weight, groups)
-        (findings,) = workflow.run(Request(checked(X), self, given=given))
+        given = FitArguments(self._target(y), sample_weight, groups)
+        (findings,) = run_in_foreground(Request(checked(X), self, given=given))
         return self._adopt(findings)
 
     def _target(self, y: Any) -> Target:
         raise NotImplementedError
 
     def _adopt(self, findings: Findings) -> Self:
-        self.findings_, self.n_features_in_ = findings, len(findings.columns)
+        schema = findings.schema
+        self.findings_, self.n_features_in_ = findings, len(schema.columns)
         self.__dict__.pop("feature_names_in_", None)
-        if findings.named:
-            self.feature_names_in_ = np.array(findings.columns, object)
-        if findings.classes:
-            self.classes_ = findings.class_array
+        if schema.named:
+            self.feature_names_in_ = np.array(schema.columns, object)
+        if schema.classes:
+            self.classes_ = schema.class_array
         self.selected_inputs_ = list(findings.model.inputs)
         self.topology_ = findings.model.topology
-        self.assessment_ = Assessment.stored(findings.facts.get("assessment"))
-        self.test_score_ = Assessment.stored(findings.facts.get("test", {}).get("assessment"))
-        self.stopped_by_ = findings.facts["stopped_by"]
-        self.notes_ = list(findings.facts["notes"])
+        self.assessment_ = findings.assessment
+        self.test_score_ = findings.test.assessment if findings.test else None
+        self.stopped_by_ = findings.search.stopped_by
+        self.notes_ = list(findings.data.notes)
         return self
 
     @property
@@ -84,14 +85,15 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
     @property
     def metrics_(self) -> dict[str, Any]:
         """The figures of the held-out predictions; with several outputs, a set for each."""
-        found = self._findings.facts.get("metrics") or [{}]
-        return (
-            found[0] if len(found) == 1 else dict(zip(self._findings.targets, found, strict=True))
-        )
+        findings = self._findings
+        if findings.held_out is None:
+            return {}
+        sets = [figures_by_name(each) for each in findings.held_out.scores.figures]
+        return sets[0] if len(sets) == 1 else dict(zip(findings.schema.targets, sets, strict=True))
 
     @property
     def comparisons_(self) -> pd.DataFrame:
-        return pd.DataFrame(self._findings.facts.get("comparisons", []))
+        return frames.comparisons(self._findings)
 
     def at(self, n_inputs: int) -> "AutoNN":
         """The front's best model with at most `n_inputs` inputs."""
@@ -100,7 +102,7 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
     def _table(self, X: Any) -> reader.Table:
         findings = self._findings
         if reader.is_path(X):
-            return reader.read(X, text=reader.text_among(findings.categories))
+            return reader.read(X, text=reader.text_among(findings.model.categories))
         table = reader.read(checked(X))
         if not table.named and table.frame.shape[1] != self.n_features_in_:
             raise AutoNNError(
@@ -110,34 +112,35 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
             )
         return table
 
-    def _predicted(self, X: Any) -> Array:
-        surprises = Counter[str]()
-        values = self._findings.predict(self._table(X), surprises)
-        for notice in self._findings.notices(surprises) if surprises else ():
+    def _predicted(self, X: Any) -> Predicted:
+        findings = self._findings
+        predicted = predict(findings.schema, findings.model, self._table(X))
+        for notice in notices(findings.model, predicted.unfamiliar):
             warnings.warn(notice, AutoNNWarning, stacklevel=3)
-        return values
+        return predicted
 
     def transform(self, X: Any) -> Any:
         """The selected columns, as they were given."""
         table = self._table(X)
-        selected = table.frame[self._findings.sources(table)]
+        selected = table.frame[self._findings.schema.sources(table, self.selected_inputs_)]
         if not table.named:
             return selected.to_numpy(table.frame.dtypes.iloc[0])
         selected = selected.set_axis(self.selected_inputs_, axis=1)
         return selected.set_axis(X.index) if isinstance(X, pd.DataFrame) else selected
 
     def get_support(self, indices: bool = False) -> Array:
-        positions = np.array(self._findings.positions, int)
+        place = self._findings.schema.position
+        positions = np.array([place[name] for name in self.selected_inputs_], int)
         return positions if indices else np.isin(np.arange(self.n_features_in_), positions)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        own = self._findings.columns
+        own = self._findings.schema.columns
         names = np.array(own if input_features is None else input_features, object)
         if len(names) != len(own):
             raise AutoNNError(
                 f"input_features should have length equal to the {len(own)} features."
             )
-        if self._findings.named and list(names) != list(own):
+        if self._findings.schema.named and list(names) != list(own):
             raise AutoNNError("input_features is not equal to feature_names_in_.")
         return names[self.get_support()]
 
@@ -154,7 +157,7 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         """Write the model as ONNX or as C99, by the ending of `path`."""
         from autonn.model.export import export
 
-        export(self._findings, path)
+        export(self._findings.schema, self._findings.model, path)
 
     def summary(self) -> str:
         """What `autonn search` prints."""
@@ -204,7 +207,7 @@ class AutoNNRegressor(RegressorMixin, AutoNN):
         return Target(tuple(table.names.names), np.column_stack(columns))
 
     def predict(self, X: Any) -> Array:
-        values = self._predicted(X)
+        values = self._predicted(X).values
         return values[:, 0] if values.shape[1] == 1 else values
 
     def __sklearn_tags__(self) -> Any:
@@ -236,11 +239,12 @@ class AutoNNClassifier(ClassifierMixin, AutoNN):
 
     def predict_proba(self, X: Any) -> Array:
         """(n_rows, n_classes), in the order of `classes_`."""
-        return self._predicted(X)
+        return self._predicted(X).values
 
     def predict(self, X: Any) -> Array:
         """The likeliest class, or with `error_costs` or a label metric the best one to name."""
-        return self._findings.labels(self._predicted(X))
+        labels = self._predicted(X).labels
+        return self.classes_[labels]
 
 
 def name_of(y: Any) -> str:
@@ -261,9 +265,9 @@ def checked(X: Any) -> Any:
 
 def estimator_for(findings: Findings, settings: Settings | None = None) -> AutoNN:
     """Fitted, and with the search's parameters: those given, or those that could be stored."""
-    stored = findings.facts["settings"]
-    parameters = {name: value for name, value in stored.items() if "$object" not in repr(value)}
+    stored = vars(findings.provenance.settings)
+    parameters = {name: value for name, value in stored.items() if not is_object(value)}
     if settings is not None:
         parameters = {field.name: getattr(settings, field.name) for field in fields(Settings)}
-    kind = AutoNNClassifier if findings.classes else AutoNNRegressor
+    kind = AutoNNClassifier if findings.schema.classes else AutoNNRegressor
     return kind(**parameters)._adopt(findings)

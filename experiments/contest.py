@@ -20,7 +20,7 @@ LIBRARIES = {"realmlp": "pytabkit", "lassonet": "lassonet", "genetic-opt": "skle
 def measure(name: str, contestant: Callable, table: str, seed: int) -> dict:
     data = tables.split(table, seed)
     # Nobody is charged for imports.
-    for library in (LIBRARIES.get(name, "numpy"), "optuna", "autonn.workflow"):
+    for library in (LIBRARIES.get(name, "numpy"), "optuna", "autonn.run.workflow"):
         import_module(library)
     logging.disable(logging.WARNING)
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):

@@ -35,7 +35,7 @@ def autonn_core(X, y, hidden, batch):
     features, rows = np.ones(X.shape[1], bool), np.ones(len(X), np.float32)
     members = [Member(shape, training, features, rows, seed) for seed in range(MEMBERS)]
     stack = Stack(X, y[:, None], False, members, steps=EPOCHS * len(X) // batch)
-    return lambda: Mlp().train(stack), MEMBERS
+    return lambda: Mlp().train(stack).weights, MEMBERS
 
 
 def sklearn_mlp(X, y, hidden, batch):

@@ -25,12 +25,12 @@ def forest_top_four(data: Split, seed: int):
     return autonn(data.only(peers.forest_top(data, seed, 4)), seed)
 
 
-def skipped(self):
+def skipped(self, *_):
     yield from ()
 
 
 def random_offspring(self):
-    return self.brood(self.variation.random)
+    return self.untried(self.variation.random)
 
 
 EFFORTS = {"quick": partial(autonn, effort="quick"), "standard": autonn}
@@ -39,7 +39,7 @@ ABLATIONS = {
     "no scout and ladder": partial(autonn, space={"scout": False}),
     "no evolution": partial(autonn, generations=0),
     "random for the GA": partial(
-        autonn, replacing=("evolution.Population.offspring", random_offspring)
+        autonn, replacing=("genetic.population.Population.offspring", random_offspring)
     ),
     "no confirming": partial(autonn, replacing=("refinement.Refinement.confirm", skipped)),
     "no trimming": partial(autonn, replacing=("refinement.Refinement.trim", skipped)),

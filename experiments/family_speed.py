@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from autonn.networks.families import FAMILIES
 from autonn.networks.stack import Architecture, Member, Stack, Training
 from experiments.core_speed import best_times
-from experiments.references import REFERENCES
+from testkit.references import REFERENCES
 
 N_ROWS, N_INPUTS, N_SUBSETS = 1000, 20, 100
 WIDTHS = {"rbf": (32,), "lvq": (30,), "modular": (8,)}
@@ -30,7 +30,7 @@ def contestants(name: str) -> dict:
     stack, new = Stack(X, Y, not family.regresses, members, 200), X[~train]
     single = replace(stack, X=X.astype(np.float32), Y=Y.astype(np.float32))
     return {
-        "stack": (lambda: family.predict(family.train(single), shape, single.X[~train]), 1),
+        "stack": (lambda: family.predict(family.train(single).weights, shape, single.X[~train]), 1),
         "loop": (lambda: [REFERENCES[name](stack, member, new) for member in members], 1),
     }
 

@@ -13,10 +13,10 @@ import pandas as pd
 
 import autonn
 from autonn.report import page
-from autonn.tables import reader
+from autonn.tables.reading import reader
 from experiments import entrants, records, tables
 from experiments.kills import AUTONN
-from tests.tables import forms
+from testkit import forms
 
 OPTIONS = {"random_state": 0, "n_jobs": -1}
 
@@ -51,12 +51,14 @@ def every_table():
             )
         model.report(records.RESULTS / f"{name}.html")
         ours = (
-            model.predict_proba(file) if model.findings_.classes else model.predict(file)[:, None]
+            model.predict_proba(file)
+            if model.findings_.schema.classes
+            else model.predict(file)[:, None]
         )
         same = np.allclose(made.iloc[:, -ours.shape[1] :], ours, rtol=1e-5, atol=1e-6)
         print(
             f"{name}: {result['topology']}, {model.assessment_}, "
-            f"{model.findings_.facts['seconds']:.0f} s; reloaded the same: {same}",
+            f"{model.findings_.provenance.seconds:.0f} s; reloaded the same: {same}",
             flush=True,
         )
 

@@ -43,12 +43,12 @@ def coverage(seed: int) -> tuple[bool, float]:
     X, y, classify = tables.generated(name, rng.integers(100, 400), rng, n_noise=5)
     data = tables.Split(X, y, *tables.generated(name, 20_000, rng, n_noise=5))
     # Comparisons and evidence take time, and have no part in the interval.
-    no_rivals = patch("autonn.runs.comparison.USUAL", ())
-    no_evidence = patch("autonn.runs.study.examine", nothing)
+    no_baselines = patch("autonn.assessment.baselines.comparison.USUAL", ())
+    no_evidence = patch("autonn.run.stages.measure_evidence", nothing)
     with (
         warnings.catch_warnings(action="ignore"),
         TemporaryDirectory() as folder,
-        no_rivals,
+        no_baselines,
         no_evidence,
     ):
         model = entrants.fitted(data, seed, effort="quick", assessment="auto", run_dir=folder)

@@ -23,12 +23,12 @@ from sklearn.preprocessing import RobustScaler, SplineTransformer
 from threadpoolctl import threadpool_limits
 
 import autonn
+from autonn.execution import worker
 from autonn.networks.families import FAMILIES
-from autonn.runs import worker
 from autonn.strategies.catalogue import STRATEGIES
-from autonn.tables import reader
 from autonn.tables.basis import BINS
 from autonn.tables.columns import typed
+from autonn.tables.reading import reader
 from experiments import peers, tables
 from experiments.core_speed import best_times
 from experiments.kills import AUTONN
@@ -218,7 +218,7 @@ def overhead(home: Path):
                 frame, run_dir=home / f"overhead{n_rows}", **QUICK | {"effort": "standard"}
             )
             whole = time.perf_counter() - start
-        share = 1 - sum(seconds for _, _, seconds, _ in results) / whole
+        share = 1 - sum(done.seconds for done in results) / whole
         print(f"search of {n_rows:,} rows: {whole:.1f} s, {share:.1%} outside training", flush=True)
 
 

@@ -1,6 +1,5 @@
 """Kills a run 30 times over all its stages, and checks that it ends as an unbroken one does."""
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -8,44 +7,12 @@ import time
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 import autonn
 from experiments import tables
+from testkit.processes import journal, survivors, wait_for
 
 AUTONN = [sys.executable, "-m", "autonn"]
-
-
-def wait_for(folder: Path, n_tasks: int, process: subprocess.Popen) -> None:
-    """Until the journal holds that many finished tasks, or the run is over."""
-    journal = folder / "journal.jsonl"
-    while process.poll() is None:
-        if journal.exists() and journal.read_bytes().count(b'"kind": "task"') >= n_tasks:
-            return
-        time.sleep(0.01)
-
-
-def survivors(process: subprocess.Popen) -> list:
-    """Kill a run with SIGKILL, and give those of its children that are alive 5 s later."""
-    children = psutil.Process(process.pid).children(recursive=True)
-    process.kill()
-    process.wait()
-    deadline = time.monotonic() + 5
-    while (children := list(filter(is_alive, children))) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return children
-
-
-def is_alive(process: psutil.Process) -> bool:
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-def journal(folder: Path, kind: str) -> list[dict]:
-    lines = (folder / "journal.jsonl").read_text().split("\n")[:-1]
-    return [record for record in map(json.loads, lines) if record["kind"] == kind]
 
 
 def main():

@@ -9,7 +9,8 @@ from collections import defaultdict
 from pathlib import Path
 
 from experiments import tables
-from experiments.kills import AUTONN, journal
+from experiments.kills import AUTONN
+from testkit.processes import journal
 
 
 def timed_search(table: str, *flags: str) -> tuple[float, list[dict]]:
@@ -55,7 +56,7 @@ def standard():
     extras = sum(
         task["seconds"]
         for task in tasks
-        if task["round"] == last and "weights" not in task["answer"]
+        if task["round"] == last and "committee" not in task["answer"]
     )
     print(f"Evidence and comparisons add {extras / (one - extras):.0%} to it", flush=True)
 

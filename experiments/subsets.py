@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from autonn.strategies import space
-from autonn.strategies.brief import Brief
 from autonn.strategies.effort import EFFORTS
-from autonn.strategies.genetic import Genetic
+from autonn.strategies.genetic.strategy import Genetic
 from autonn.strategies.messages import Result
+from autonn.strategies.spec import SearchSpec
 from experiments import entrants, tables
 
 ONE_NETWORK = {
@@ -24,7 +24,7 @@ ALLOWED = 4095 // 20
 
 def best_found(losses: dict, seed: int) -> float:
     effort = replace(EFFORTS["standard"], generations=99, patience=99, work=np.inf)
-    search, seen = Genetic(Brief(12, space.load(ONE_NETWORK), effort, seed)), []
+    search, seen = Genetic(SearchSpec(12, space.load(ONE_NETWORK), effort, seed)), []
     while len(seen) < ALLOWED:
         found = [losses[candidate.genome.inputs] for candidate in search.ask()]
         search.tell([Result(loss) for loss in found])

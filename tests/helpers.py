@@ -1,6 +1,5 @@
 """Small tables and small budgets that all tests share."""
 
-import json
 import subprocess
 import sys
 
@@ -51,9 +50,3 @@ def command(*arguments):
 
 def in_new_process(*arguments, **options):
     return subprocess.run(command(*arguments), capture_output=True, text=True, **options)
-
-
-def records(folder, kind):
-    lines = (folder / "journal.jsonl").read_text().splitlines(keepends=True)
-    whole = [json.loads(line) for line in lines if line.endswith("\n")]
-    return [record for record in whole if record["kind"] == kind]

@@ -11,28 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from autonn.runs.settings import Roles, Settings
+from autonn.options import Notation, Roles, Settings
 from autonn.strategies.catalogue import STRATEGIES
 from autonn.strategies.effort import EFFORTS
-from autonn.tables.notation import Notation
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["first-search", "long-runs", "search-spaces", "model-file", "architecture"]
-LAYERS = [
-    "errors",
-    "tables",
-    "networks",
-    "strategies",
-    "model",
-    "assessment",
-    "runs",
-    "report",
-    "workflow",
-    "estimators",
-    "api",
-    "cli",
-    "__main__",
-]
 
 
 def text_of(page):
@@ -71,10 +55,35 @@ def test_every_option_strategy_and_effort_is_documented():
         assert row in text_of("docs/search-spaces")
 
 
-def test_imports_point_one_way():
+def imports_of(path):
+    """The full name of everything that a file imports."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def packages_used(path):
+    names = (name.split(".") for name in imports_of(path))
+    return {name[1] for name in names if name[0] == "autonn"} - {"__version__"}
+
+
+def test_imports_point_up_the_table_of_packages():
+    cells = re.findall(r"^\| (`.*?) \|", text_of("docs/architecture"), re.MULTILINE)
+    order = re.findall(r"`(\w+)", " ".join(cells))
     for path in (ROOT / "autonn").rglob("*.py"):
         own = path.relative_to(ROOT / "autonn").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))) if own != "__init__" else ():
-            if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "autonn":
-                used = f"{node.module}.{node.names[0].name}".split(".")[1]
-                assert used == "__version__" or LAYERS.index(used) <= LAYERS.index(own), path
+        if not own.startswith("__"):
+            assert packages_used(path) <= set(order[: order.index(own) + 1]), path
+
+
+def test_execution_knows_nothing_of_networks():
+    for path in (ROOT / "autonn" / "execution").glob("*.py"):
+        assert packages_used(path) <= {"errors", "storage", "execution"}, path
+
+
+@pytest.mark.parametrize(("own", "other"), [("tests", "experiments"), ("experiments", "tests")])
+def test_tests_and_experiments_do_not_import_each_other(own, other):
+    for path in (*(ROOT / own).rglob("*.py"), *(ROOT / "testkit").glob("*.py")):
+        assert other not in {name.split(".")[0] for name in imports_of(path)}, path

@@ -108,7 +108,7 @@ def test_the_front_and_its_points(model, table, tmp_path):
     assert list(front) == ["n_inputs", "cost", "inputs", "topology", "parameters", "loss"]
     assert front.n_inputs.tolist() == [0, 1, 2, 3]
     assert front.loss.is_monotonic_decreasing
-    assert len(model.history_) == model.findings_.summary()["evaluations"]
+    assert len(model.history_) == model.findings_.summary().evaluations
     model.save(tmp_path / "m.autonn")
     for each in (model, autonn.load(tmp_path / "m.autonn")):
         assert each.at(1).selected_inputs_ == ["a"]

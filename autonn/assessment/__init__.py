@@ -1,1 +1,1 @@
-"""Splits, metrics, the honest score, comparison models and the evidence for each input."""
+"""What rows that steered nothing say of a model: its score, its baselines, and each input's use."""

@@ -14,42 +14,41 @@ import pandas as pd
 from autonn.cli import complain
 from autonn.cli.parser import given
 from autonn.errors import AutoNNError, listed, suggestion
-from autonn.model import archive
-from autonn.model.files import replacing
-from autonn.model.findings import Findings
+from autonn.model import predicting
+from autonn.options import Notation
 from autonn.report import sheets
-from autonn.tables import reader
-from autonn.tables.notation import Notation
+from autonn.results import archive
+from autonn.results.findings import Findings
+from autonn.results.scores import figures_by_name
+from autonn.storage.files import replacing
+from autonn.storage.records import as_json
+from autonn.storage.run_folder import RunFolder
+from autonn.tables.reading import reader
 from autonn.tables.text import Names
 
 CHUNK_CELLS = 2_000_000
+"""Cells that `predict` reads at once, so that a file of any length fits in memory."""
 
 
 def models(options: Namespace) -> list[Findings]:
     """The run's models, narrowed by --target and --at."""
     found = archive.load(options.run)
     if options.target is not None:
-        names = Names(name for findings in found for name in findings.targets)
+        names = Names(name for findings in found for name in findings.schema.targets)
         near = names.near(options.target)
         if not near:
             raise AutoNNError(
                 f"The run has no target {options.target!r}. "
                 + suggestion(options.target, names.names)
             )
-        found = [findings for findings in found if near[0] in findings.targets]
+        found = [findings for findings in found if near[0] in findings.schema.targets]
     return found if options.at is None else [findings.at(options.at) for findings in found]
 
 
 def check_out(options: Namespace) -> None:
     """No output may take the place of what it was made from."""
-    run = Path(options.run).expanduser()
-    sources = [
-        run,
-        run / archive.FILE_NAME,
-        run / "journal.jsonl",
-        run / "predictions.csv",
-        getattr(options, "file", None),
-    ]
+    run = RunFolder(Path(options.run).expanduser())
+    sources = [run.path, run.model, run.journal, run.predictions, getattr(options, "file", None)]
     if options.out and Path(options.out).expanduser().resolve() in [
         Path(s).expanduser().resolve() for s in sources if s
     ]:
@@ -59,27 +58,21 @@ def check_out(options: Namespace) -> None:
 
 
 def predict(options: Namespace) -> None:
-    found, surprises = models(options), Counter[str]()
+    found, unfamiliar = models(options), Counter[str]()
     check_out(options)
     with output(options.out) as file:
         for i, table in enumerate(tables_of(options, found)):
-            parts = [
-                table.frame[table.names.many(options.carry, "The carried column")].reset_index(
-                    drop=True
-                )
-            ]
-            counted = Counter[str]()
+            carried = table.frame[table.names.many(options.carry, "The carried column")]
+            parts, counted = [carried.reset_index(drop=True)], Counter[str]()
             for findings in found:
-                own = Counter[str]()
-                values = findings.predict(table, own)
-                counted |= own
-                made = sheets.predicted(findings, values, findings.model.committee.decide(values))
+                predicted = predicting.predict(findings.schema, findings.model, table)
+                counted |= predicted.unfamiliar  # an input of several targets counts once
+                made = sheets.predicted(findings.schema, predicted.values, predicted.labels)
                 parts.append(made.add_suffix(f"_{findings.name}") if len(found) > 1 else made)
-            surprises += counted
+            unfamiliar += counted
             sheets.write(pd.concat(parts, axis=1), file, header=not i)
-    for notice in dict.fromkeys(
-        notice for findings in found for notice in findings.notices(surprises)
-    ):
+    notices = [notice for each in found for notice in predicting.notices(each.model, unfamiliar)]
+    for notice in dict.fromkeys(notices):
         complain(f"Notice: {notice}")
 
 
@@ -100,7 +93,7 @@ def tables_of(options: Namespace, found: Sequence[Findings]) -> Iterable[reader.
         raise AutoNNError("Give either a FILE, or one case with --set NAME=VALUE for each input.")
     if options.set:
         return [one_case(options.set, found, notation)]
-    codes = reader.text_among(name for findings in found for name in findings.categories)
+    codes = reader.text_among(name for findings in found for name in findings.model.categories)
 
     def as_typed(header: Sequence[str]) -> set[str]:
         return codes(header) | set(Names(header).many(options.carry, "The carried column"))
@@ -110,7 +103,7 @@ def tables_of(options: Namespace, found: Sequence[Findings]) -> Iterable[reader.
 
 def one_case(pairs: Sequence[str], found: Sequence[Findings], notation: Notation) -> reader.Table:
     """Names and values may hold `=` too, so the split that gives a known name is taken."""
-    known, cells = Names(dict.fromkeys(name for each in found for name in each.columns)), {}
+    known, cells = Names(dict.fromkeys(name for each in found for name in each.schema.columns)), {}
     for pair in pairs:
         splits = [(pair[:i], pair[i + 1 :]) for i, letter in enumerate(pair) if letter == "="]
         if not splits:
@@ -121,22 +114,23 @@ def one_case(pairs: Sequence[str], found: Sequence[Findings], notation: Notation
 
 
 def score(options: Namespace) -> None:
-    from autonn.model.trees import as_stored
+    from autonn.assessment.new_rows import score_table
     from autonn.report import terminal
-    from autonn.runs.scoring import score_table
 
     found = models(options)
-    codes = reader.text_among(name for findings in found for name in findings.categories)
+    codes = reader.text_among(name for findings in found for name in findings.model.categories)
     table = reader.read(options.file, Notation(**given(options, Notation)), codes)
     for findings in found:
-        scored = as_stored(score_table(findings, table))
-        for notice in scored.pop("notices"):
+        scored = score_table(findings, table)
+        for notice in scored.notices:
             complain(f"Notice: {notice}")
-        print(
-            json.dumps({"target": findings.name} | scored)
-            if options.json
-            else terminal.scores(findings, scored)
-        )
+        line = {
+            "target": findings.name,
+            "rows": scored.rows,
+            "assessment": as_json(scored.assessment),
+            "metrics": [figures_by_name(each) for each in scored.figures],
+        }
+        print(json.dumps(line) if options.json else terminal.scores(findings, scored))
 
 
 def report(options: Namespace) -> None:
@@ -144,7 +138,7 @@ def report(options: Namespace) -> None:
 
     found, run = archive.load(options.run), Path(options.run).expanduser()
     check_out(options)
-    path = options.out or (run / "report.html" if run.is_dir() else Path(f"{run}.html"))
+    path = options.out or (RunFolder(run).report if run.is_dir() else Path(f"{run}.html"))
     page.write(found, path)
     print(path)
 
@@ -158,5 +152,5 @@ def export(options: Namespace) -> None:
             f"The run has the targets {listed(f.name for f in found)}. Pick one with --target."
         )
     check_out(options)
-    write(found[0], options.out, options.format)
+    write(found[0].schema, found[0].model, options.out, options.format)
     print(options.out)

@@ -5,43 +5,41 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from autonn.assessment import oddities
 from autonn.cli.parser import given
 from autonn.errors import AutoNNError
+from autonn.options import Notation, Roles, Settings
+from autonn.problem import dataset
 from autonn.report.terminal import aligned, printable
 from autonn.report.wording import counted, names, number
-from autonn.runs import cast
-from autonn.runs.settings import Roles, Settings
-from autonn.tables import dates, screening
+from autonn.tables import dates, profile, screening
 from autonn.tables.columns import Column, typed
 from autonn.tables.encoder import Category, Preparation
-from autonn.tables.notation import Notation
 from autonn.tables.target import Target, from_column
 
 
 def inspect(options: Namespace) -> None:
     settings, roles = Settings(**given(options, Settings)), Roles(**given(options, Roles))
-    table = cast.read(options.file, Notation(**given(options, Notation)), settings)
-    codes = table.names.many(settings.categorical, "The categorical column")
+    table = dataset.read(options.file, Notation(**given(options, Notation)), settings)
+    codes = dataset.code_columns(table.names, settings)
     columns, refusals = {}, {}
     for name in table.names.names:
         try:
             columns[name] = typed(table, name, "category" if name in codes else None)
         except AutoNNError as error:
             columns[name], refusals[name] = typed(table, name, "category"), str(error)
-    target_names = table.names.many(roles.target, "The target") or table.names.names[-1:]
+    target_names = dataset.target_names(table.names, roles)
     targets = [
         from_column(table, name, roles.task) for name in target_names if name not in refusals
     ]
     uses = dict.fromkeys(columns, "dropped")
-    for name in cast.offered_inputs(table, roles, set(target_names), []):
+    for name in dataset.offered_inputs(table, roles, set(target_names), []):
         reason = screening.unusable(columns[name], True)
         uses[name] = f"set aside: {reason}" if reason else use_of(columns[name])
-    uses |= {t.name: f"target: {'classification' if t.classes else 'regression'}" for t in targets}
+    uses |= {t.name: f"target: {t.task}" for t in targets}
     uses |= dict.fromkeys(refusals, "refused: see below")
     inputs = [column for name, column in columns.items() if uses[name].startswith("input")]
 
-    rows = [(*profile(column), uses[name]) for name, column in columns.items()]
+    rows = [(*described(column), uses[name]) for name, column in columns.items()]
     lines = [f"{counted(len(table), 'row')}, {counted(len(columns), 'column')}", ""]
     lines += aligned(
         [("column", "type", "missing", "distinct", "range", "a search would make it"), *rows], ""
@@ -53,7 +51,7 @@ def inspect(options: Namespace) -> None:
     print(printable("\n".join(lines)))
 
 
-def profile(column: Column) -> tuple[str, str, str, str, str]:
+def described(column: Column) -> tuple[str, str, str, str, str]:
     known = column.values[~column.missing]
     if column.kind == "category":
         span = names([level[:20] for level in column.levels], 2 if len(column.levels) > 3 else 3)
@@ -90,18 +88,18 @@ def flags(
         first = ", ".join(map(str, row_numbers[places[:5]])) + ", ..." * (len(places) > 5)
         return [f"{text} (data row{'s' * (len(places) > 1)} {first})"] if len(places) else []
 
-    copies, conflicts = oddities.duplicates(inputs, targets, len(row_numbers))
+    copies, conflicts = profile.duplicates(inputs, targets, len(row_numbers))
     repeats = at(copies, f"Exact repeats: {len(copies):,}")
     repeats += at(conflicts, f"Repeated inputs with another target: {len(conflicts):,}")
     unlikely = []
     for column in inputs:
-        if column.kind == "number" and len(far := oddities.far_out(column)):
+        if column.kind == "number" and len(far := profile.far_out(column)):
             farthest = number(column.values[far[0]])
             text = f"{len(far):,} over 3 standard deviations out, as far as {farthest}"
             unlikely += at(far, f"{column.name}: {text}")
-        for rare, common in oddities.misspellings(column):
+        for rare, common in profile.misspellings(column):
             unlikely.append(f"{column.name}: {rare!r} may be a misspelling of {common!r}")
-    outliers, n_looked = oddities.outliers(inputs, len(row_numbers))
+    outliers, n_looked = profile.outliers(inputs, len(row_numbers))
     outlying = at(outliers, f"{len(outliers):,} of the {n_looked:,} rows looked at, worst first")
     leaks = []
     for target in targets:

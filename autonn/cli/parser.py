@@ -7,8 +7,7 @@ from typing import Any, NoReturn
 
 from autonn import __version__
 from autonn.errors import AutoNNError
-from autonn.runs.settings import Roles, Settings
-from autonn.tables.notation import Notation
+from autonn.options import Notation, Roles, Settings
 
 
 class Parser(argparse.ArgumentParser):

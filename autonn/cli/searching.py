@@ -10,17 +10,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from autonn import workflow
+from autonn.assessment.baselines import comparison
 from autonn.cli import complain
 from autonn.cli.parser import given
 from autonn.errors import AutoNNError
-from autonn.model.findings import Findings
+from autonn.options import Notation, Roles, Settings
 from autonn.report import terminal
-from autonn.runs import comparison
-from autonn.runs.request import Request, recorded
-from autonn.runs.settings import Roles, Settings
-from autonn.runs.status import status_of
-from autonn.tables.notation import Notation
+from autonn.results.findings import Findings
+from autonn.run.foreground import run_in_foreground
+from autonn.run.request import Request
+from autonn.run.resuming import recorded_request
+from autonn.run.status import status_of
+from autonn.storage.run_folder import RunFolder
 
 
 def requested(options: Namespace) -> Request:
@@ -31,6 +32,7 @@ def requested(options: Namespace) -> Request:
         Roles(**given(options, Roles)),
         Notation(**given(options, Notation)),
         command=shlex.join(["autonn", *options.arguments]),
+        fresh=True,
     )
 
 
@@ -50,39 +52,39 @@ def demo(options: Namespace) -> None:
 
 
 def compare(options: Namespace) -> None:
-    request = replace(requested(options), rivals=comparison.USUAL + comparison.MORE)
+    request = replace(requested(options), baselines=comparison.USUAL + comparison.MORE)
     if request.settings.assessment == "none":
         raise AutoNNError("Models are compared on the assessment's splits, so it cannot be none.")
     for findings in carried_out(options, request):
-        rivals = {"comparisons": findings.facts["comparisons"]}
-        print(
-            json.dumps(findings.summary() | rivals) if options.json else terminal.league(findings)
-        )
+        assert findings.held_out
+        comparisons = [each.by_name() for each in findings.held_out.comparisons]
+        line = findings.summary().by_name() | {"comparisons": comparisons}
+        print(json.dumps(line) if options.json else terminal.league(findings))
 
 
 def resume(options: Namespace) -> None:
-    folder = Path(options.run).expanduser()
+    folder = RunFolder(Path(options.run).expanduser())
     status = status_of(folder)
-    request = recorded(status.header, folder)
+    request = recorded_request(status.header, folder)
     changes = given(options, Settings, n_jobs=-1, verbose=int(not options.quiet))
     if "generations" in changes:
-        reached = max((each["generation"] for each in status.progress.values()), default=0)
+        reached = max((each.generation for each in status.progress.values()), default=0)
         if changes["generations"] < reached:
             raise AutoNNError(
                 f"The run has reached generation {reached}. --generations is the new total."
             )
-        if any(result["stopped_by"] == "patience" for result in status.results):
+        if any(result.stopped_by == "patience" for result in status.results):
             changes["patience"] = changes["generations"]
     request = replace(request, settings=replace(request.settings, **changes))
     options.run_dir = options.run
-    show(options, carried_out(options, request, fresh=False))
+    show(options, carried_out(options, request))
 
 
-def carried_out(options: Namespace, request: Request, fresh: bool = True) -> list[Findings]:
+def carried_out(options: Namespace, request: Request) -> list[Findings]:
     if hasattr(signal, "SIGHUP"):  # a run outlives its terminal
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
     with cluster(options.dask):
-        return workflow.run(request, fresh, options.started)
+        return run_in_foreground(replace(request, started=options.started))
 
 
 @contextmanager
@@ -106,14 +108,14 @@ def cluster(address: str | None) -> Iterator[None]:
 
 def show(options: Namespace, found: list[Findings]) -> None:
     if options.json:
-        print("\n".join(json.dumps(findings.summary()) for findings in found))
+        print("\n".join(json.dumps(findings.summary().by_name()) for findings in found))
     else:
         print(terminal.summary(found))
     sys.stdout.flush()
     if not options.quiet:
         folder = options.run_dir
         complain(
-            f"The report is {Path(folder, 'report.html')}"
+            f"The report is {RunFolder(Path(folder)).report}"
             if folder
             else "Nothing was saved; --out DIR keeps the model and a report."
         )

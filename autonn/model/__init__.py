@@ -1,1 +1,1 @@
-"""A finished model: it predicts, saves, loads and exports, and imports no scikit-learn."""
+"""A finished model: it predicts and exports, and imports no scikit-learn."""

@@ -6,7 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from autonn.networks.stack import Architecture, Array, Member, Stack, Weights
+from autonn.networks.stack import Architecture, Array, Member, Stack, Trained, Weights
+
+BLOCK_ROWS = 512
+"""Rows that are predicted at once; their activations stay in the cache."""
+PARAMETER_NS, UNIT_NS, OUTPUT_NS = 0.075, 1.5, 8
+"""Measured nanoseconds of training for each row shown: per parameter, hidden unit and output."""
 
 
 class Family(ABC):
@@ -23,7 +28,7 @@ class Family(ABC):
     """The encoding that it starts from, if it has one of its own and the space allows it."""
 
     @abstractmethod
-    def train(self, stack: Stack) -> Weights:
+    def train(self, stack: Stack) -> Trained:
         """Train all members. None may depend on another, nor read rows that it weighs at 0."""
 
     @abstractmethod
@@ -39,7 +44,9 @@ class Family(ABC):
     ) -> float:
         """About how many nanoseconds one member takes to train, if it is shown `n_seen` rows."""
         parameters = self.parameters(shape, n_features, n_outputs, n_rows)
-        return n_seen * (0.075 * parameters + 1.5 * sum(shape.hidden) + 8 * n_outputs)
+        return n_seen * (
+            PARAMETER_NS * parameters + UNIT_NS * sum(shape.hidden) + OUTPUT_NS * n_outputs
+        )
 
     def checkpoint(self, weights: Weights, index: int, member: Member) -> Weights:
         """One member's own weights for `Member.start`, or none if it can only start afresh."""
@@ -61,5 +68,5 @@ class Family(ABC):
     def predict(self, weights: Weights, architecture: Architecture, X: Any) -> Array:
         """`scores`, in blocks of rows that stay in the cache."""
         with np.errstate(all="ignore"):
-            blocks = (X[i : i + 512] for i in range(0, max(1, len(X)), 512))
+            blocks = (X[i : i + BLOCK_ROWS] for i in range(0, max(1, len(X)), BLOCK_ROWS))
             return np.concatenate([self.scores(weights, architecture, b) for b in blocks], axis=2)

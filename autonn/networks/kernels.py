@@ -4,12 +4,16 @@ import numpy as np
 
 from autonn.networks.family import Family
 from autonn.networks.losses import class_scores, one_hot
-from autonn.networks.stack import Architecture, Array, Stack, Weights, thinned, with_ones
+from autonn.networks.stack import Architecture, Array, Stack, Trained, Weights, thinned, with_ones
 
 MOST_UNITS = 4096
+"""Each prediction visits every unit, so a longer table is sampled."""
 BLOCK = 2**16
 """Kernel values in one block, whatever the numbers of members and rows."""
-UNDERFLOW, FLOOR = 1e-20, 1e-4
+UNDERFLOW = 1e-20
+"""A sum of kernels below this is about to vanish in single precision."""
+FLOOR = 1e-4
+"""Added to each class's share, so that no logit is minus infinity."""
 
 
 class Grnn(Family):
@@ -18,14 +22,15 @@ class Grnn(Family):
     genes = ("spread",)
     numbers = "plain"
 
-    def train(self, stack: Stack) -> Weights:
+    def train(self, stack: Stack) -> Trained:
         stack = thinned(stack, MOST_UNITS)
-        return {
+        weights = {
             "units": stack.X[None],
             "targets": (one_hot(stack.Y) if stack.classify else stack.Y)[None],
             "mass": stack.each(lambda m: m.rows),
             "precision": stack.each(lambda m: m.features / m.architecture.spread**2),
         }
+        return Trained(weights)
 
     def scores(self, weights: Weights, architecture: Architecture, X: Array) -> Array:
         used = weights["mass"].any(axis=0)

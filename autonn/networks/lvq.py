@@ -4,11 +4,22 @@ import numpy as np
 
 from autonn.networks.family import Family
 from autonn.networks.losses import Softmax, class_scores, one_hot
-from autonn.networks.stack import Architecture, Array, Member, Stack, Weights, thinned
+from autonn.networks.stack import Architecture, Array, Member, Stack, Trained, Weights, thinned
 
-MOST_ROWS, ROWS_PER_STEP, FIRST_PHASE = 20_000, 4, 5 / 7
-RATES, WINDOW, CONSCIENCE, MEMORY = (0.06, 0.03), 0.2, 1.0, 0.001
+MOST_ROWS = 20_000
+"""The features are held whole, so a longer table is sampled."""
+ROWS_PER_STEP = 4
+"""LVQ learns row by row. This many rows cost about what one step of descent does."""
+FIRST_PHASE = 5 / 7
+"""The share of the rows that LVQ1 gets. LVQ2 only adjusts the borders, and needs fewer."""
+RATES = (0.06, 0.03)
+"""The starting rate of each phase, which falls to zero along a line."""
+WINDOW = 0.2
+"""The relative width of the band around a border in which LVQ2 learns."""
+CONSCIENCE, MEMORY = 1.0, 0.001
+"""The distance added to a prototype that always wins, and the rate at which wins are forgotten."""
 SCALES = np.geomspace(0.03, 30, 13)
+"""The factors from distances to logits that are tried."""
 
 
 class Lvq(Family):
@@ -20,7 +31,7 @@ class Lvq(Family):
     depths = (1,)
     numbers = "plain"
 
-    def train(self, stack: Stack) -> Weights:
+    def train(self, stack: Stack) -> Trained:
         stack = thinned(stack, MOST_ROWS)
         Y = one_hot(stack.Y)
         book = Codebook(stack, Y.argmax(axis=1), Y.shape[1])
@@ -45,7 +56,7 @@ class Lvq(Family):
             (Softmax().of(scale * logits, Y[some].T[:, None]) * rates[some].T).sum(axis=1)
             for scale in SCALES.astype(Y.dtype)
         ]
-        return weights | {"scale": SCALES[np.argmin(losses, axis=0)].astype(Y.dtype)}
+        return Trained(weights | {"scale": SCALES[np.argmin(losses, axis=0)].astype(Y.dtype)})
 
     def scores(self, weights: Weights, architecture: Architecture, X: Array) -> Array:
         return class_scores(nearness(weights, X) * weights["scale"][:, None, None])

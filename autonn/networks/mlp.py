@@ -10,7 +10,7 @@ from autonn.networks.activations import ACTIVATIONS, Linear
 from autonn.networks.family import Family
 from autonn.networks.layers import Layers, scores_of
 from autonn.networks.losses import loss_for
-from autonn.networks.stack import Architecture, Array, Member, Stack, Weights
+from autonn.networks.stack import Architecture, Array, Member, Stack, Trained, Weights
 from autonn.networks.trainer import descend
 
 DRAWS = 257
@@ -22,7 +22,7 @@ class Mlp(Family):
     genes = ("hidden", "activation", "skip")
     depths = (0, 1, 2, 3)
 
-    def train(self, stack: Stack) -> Weights:
+    def train(self, stack: Stack) -> Trained:
         layers, trainable = initial(stack, activations(stack.architecture), stack.Y.shape[1])
         return descend(layers, trainable, stack, loss_for(stack.classify, stack.Y.shape[1]))
 

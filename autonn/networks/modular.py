@@ -12,10 +12,11 @@ from autonn.networks import mlp
 from autonn.networks.family import Family
 from autonn.networks.layers import scores_of
 from autonn.networks.losses import Squared, log_sum_exp, softmax
-from autonn.networks.stack import Architecture, Array, Stack, Weights
+from autonn.networks.stack import Architecture, Array, Stack, Trained, Weights
 from autonn.networks.trainer import descend
 
 EXPERTS = 3
+"""Few enough that each gets its share of a small table's rows."""
 
 
 def parts(scores: Array) -> tuple[Array, Array]:
@@ -49,7 +50,7 @@ class Modular(Family):
     genes = ("hidden", "activation")
     depths = (1,)
 
-    def train(self, stack: Stack) -> Weights:
+    def train(self, stack: Stack) -> Trained:
         n_outputs = stack.Y.shape[1]
         whole = [
             replace(m, architecture=replace(m.architecture, hidden=(sum(widths(m.architecture)),)))

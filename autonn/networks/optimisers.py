@@ -52,7 +52,12 @@ class AdamW(Momentum):
     happen at every step happens in `schedule`. A step is then nine passes over the parameters.
     """
 
-    BETA1, BETA2, WARM_UP, FLOOR = 0.9, 0.95, 0.05, 1e-14
+    BETA1, BETA2 = 0.9, 0.95
+    """The second is lower than usual, since a training has only some hundred steps."""
+    WARM_UP = 0.05
+    """The share of the schedule over which the rate rises; it stands in for bias correction."""
+    FLOOR = 1e-14
+    """Stands in for epsilon, and keeps dead units' moments out of the slow subnormal range."""
     GAIN = (1 - BETA1) / math.sqrt(1 - BETA2)
 
     def prepare(self, layers: Layers, stack: Stack) -> None:
@@ -63,7 +68,6 @@ class AdamW(Momentum):
         if self.decays:
             share *= (1 + math.cos(math.pi * progress)) / 2
         np.multiply(self.peak, share * self.GAIN, out=self.rate)
-        # These stand in for epsilon, and keep dead units' moments out of the slow subnormal range.
         self.squares += self.FLOOR
         self.velocity += self.FLOOR**2
 
@@ -88,6 +92,7 @@ class Edbd(Momentum):
     """
 
     SMOOTHING = 0.7
+    """Of the running mean. Rates and momenta rise by a gain, and fall by a share of themselves."""
     RATE_GAIN, RATE_LOSS, MAX_RATE = 0.095, 0.1, 2.0
     MOMENTUM_GAIN, MOMENTUM_LOSS, MAX_MOMENTUM = 0.01, 0.01, 0.9
 

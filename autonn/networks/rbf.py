@@ -13,10 +13,19 @@ from autonn.networks.activations import Exponential, Linear
 from autonn.networks.family import Family
 from autonn.networks.layers import scores_of
 from autonn.networks.losses import loss_for
-from autonn.networks.stack import Architecture, Array, Stack, Weights, thinned, with_ones
+from autonn.networks.stack import Architecture, Array, Stack, Trained, Weights, thinned, with_ones
 from autonn.networks.trainer import descend
 
-MOST_ROWS, CLUSTERED_ROWS, PASSES, RIDGE, BLOCK = 20_000, 1024, 5, 1e-2, 2**18
+MOST_ROWS = 20_000
+"""The features and their squares are held whole, so a longer table is sampled."""
+CLUSTERED_ROWS, PASSES = 1024, 5
+"""Centres need only be about right, so k-means gets few rows and few passes."""
+RIDGE = 1e-2
+"""Keeps the output layer solvable where two radial units overlap."""
+BLOCK = 2**18
+"""Unit outputs that are made at once; this many stay in the cache."""
+OUTPUT_RATE = 5
+"""Radial outputs are small, so the weights after them learn this many times faster."""
 
 
 class Rbf(Family):
@@ -25,19 +34,18 @@ class Rbf(Family):
     depths = (1, 2)
     numbers = "plain"
 
-    def train(self, stack: Stack) -> Weights:
+    def train(self, stack: Stack) -> Trained:
         stack = thinned(stack, MOST_ROWS)
         radial = radial_layer(thinned(stack, CLUSTERED_ROWS))
         X = with_squares(stack.X)
         if not stack.classify and len(stack.architecture.hidden) == 1:
-            return {"w0": radial, "w1": ridge(radial, X, stack)}
+            return Trained({"w0": radial, "w1": ridge(radial, X, stack)})
         members = [replace(m, features=np.tile(m.features, 2)) for m in stack.members]
         stack = replace(stack, X=X, members=members, owners=None, detail=None)
         layers, trainable = mlp.initial(stack, activations(stack.architecture), stack.Y.shape[1])
         layers.views(layers.parameters)["w0"][...] = radial
         layers.views(trainable)["w0"][...] = 0
-        # Radial outputs are small, so the weights after them have far to go.
-        layers.views(trainable)["w1"][...] *= 5
+        layers.views(trainable)["w1"][...] *= OUTPUT_RATE
         return descend(layers, trainable, stack, loss_for(stack.classify, stack.Y.shape[1]))
 
     def scores(self, weights: Weights, architecture: Architecture, X: Array) -> Array:

@@ -48,7 +48,7 @@ class Member:
 
     features : (n_features,), True where it may read the feature
     rows     : (n_rows,), its training weight for each row; 0 outside its fold
-    stopping : (n_rows,), the weight of each row in the loss that it reports to its juries
+    stopping : (n_rows,), the weight of each row in its validation loss, for early stopping
     start    : weights to continue from, as `Family.checkpoint` gives them
     """
 
@@ -70,9 +70,9 @@ class Stack:
     Y      : (n_rows, n_outputs): standardised numbers, a 0/1 column, or one-hot classes
     owners : (n_features,), the input behind each feature; the input penalty groups by it
     detail : (n_features,), True for features that start switched off and have to earn weight
-    juries : (n_members, n_members), 1 where the stopping loss of the column's member helps to
-             choose the checkpoint of the row's; a member with no jury trains to the end
-    halt   : the share of the schedule after which training stops
+    monitored : (n_members, n_members), 1 where the row's member stops early by the validation
+             loss of the column's; a member that monitors none trains to the end
+    stop_at : the share of the schedule after which training stops
     pace   : takes the share of the steps that is done, and gives the share of the schedule
              that should be; it may raise, to abandon the training
     """
@@ -85,8 +85,8 @@ class Stack:
     seed: int = 0
     owners: Array | None = None
     detail: Array | None = None
-    juries: Array | None = None
-    halt: float = 1.0
+    monitored: Array | None = None
+    stop_at: float = 1.0
     pace: Callable[[float], float] = float
 
     @property
@@ -108,6 +108,16 @@ class Stack:
     def each(self, value: Callable[[Member], object]) -> Array:
         """One value per member, as an array of the data's type."""
         return np.array([value(member) for member in self.members], self.X.dtype)
+
+
+@dataclass(frozen=True)
+class Trained:
+    """stop_at : (n_members,), the share of the schedule at which each member's weights were
+    taken; None for a family that has no schedule
+    """
+
+    weights: Weights
+    stop_at: Array | None = None
 
 
 def thinned(stack: Stack, most: int) -> Stack:

@@ -9,6 +9,9 @@ import numpy as np
 from autonn.networks.stack import Array
 
 MOST_PICKS = 80
+"""Each pick costs a pass over all features, and later ones hardly change the ranking."""
+SQUARE_DISCOUNT = 0.7
+"""Most columns act linearly, so a square has to explain more to enter."""
 
 
 def stepwise_relevance(X: Array, Y: Array, rows: Array, owners: Array, n_inputs: int) -> Array:
@@ -21,8 +24,7 @@ def stepwise_relevance(X: Array, Y: Array, rows: Array, owners: Array, n_inputs:
     """
     features = np.concatenate([X.T, np.square(X.T)])
     owners = np.tile(owners, 2)
-    # Most columns act linearly, so a square has to explain more to enter.
-    handicap = np.repeat([1, 0.7], X.shape[1])
+    discount = np.repeat([1, SQUARE_DISCOUNT], X.shape[1])
     n_folds, roots = len(rows), np.sqrt(rows).astype(X.dtype)
     n_picks = min(MOST_PICKS, len(features), int(np.count_nonzero(rows, axis=1).min()) // 3)
     # Orthonormal directions in each fold's weighted space; the first is the constant.
@@ -39,7 +41,7 @@ def stepwise_relevance(X: Array, Y: Array, rows: Array, owners: Array, n_inputs:
         products = (both.reshape(-1, len(X)) @ features.T).reshape(n_folds, -1, len(features))
         left -= np.square(products[:, 0])
         gains = (
-            handicap * np.square(products[:, 1:]).sum(axis=1) / (np.abs(left) + 1e-5 * whole + 1e-9)
+            discount * np.square(products[:, 1:]).sum(axis=1) / (np.abs(left) + 1e-5 * whole + 1e-9)
         )
         gains[left <= 1e-6 * whole] = 0
         if not step:

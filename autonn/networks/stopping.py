@@ -12,18 +12,24 @@ from autonn.networks.optimisers import Momentum
 from autonn.networks.stack import Array, Stack, with_ones
 
 LOOKS = (0.03, 0.06, 0.11, 0.18, 0.28, 0.42, 0.62)
-FIRST_LOOK, MAX_ROWS, ASTRAY = 16, 5000, 1.5
+"""Shares of the schedule at which the losses are measured. Overfitting sets in on a log scale."""
+FIRST_LOOK = 16
+"""Steps before which no network has learnt enough to be kept."""
+MAX_ROWS = 5000
+"""Validation rows that are enough to rank checkpoints."""
+ASTRAY = 1.5
+"""A loss this many times its best means that the training is diverging."""
 
 
 class Stopping:
-    """Keeps the checkpoint of each member that its jury liked best.
+    """Keeps the checkpoint of each member at which the losses that it monitors were lowest.
 
     With a patience it looks after every epoch, and otherwise at a few points of the schedule.
     """
 
     def __init__(self, layers: Layers, stack: Stack, loss: Squared) -> None:
-        assert stack.juries is not None
-        self.layers, self.loss, self.juries = layers, loss, stack.juries
+        assert stack.monitored is not None
+        self.layers, self.loss, self.monitored = layers, loss, stack.monitored
         weights = stack.each(lambda m: 0 * m.rows if m.stopping is None else m.stopping)
         judged = np.flatnonzero(weights.any(axis=0))
         judged = judged[:: len(judged) // MAX_ROWS + 1]
@@ -40,7 +46,7 @@ class Stopping:
         self.best = np.full_like(layers.parameters, np.nan)
         self.best_loss = np.full(len(stack.members), np.inf)
         self.best_epoch = np.zeros(len(stack.members))
-        self.halts = np.ones(len(stack.members))
+        self.stop_at = np.ones(len(stack.members))
         self.epoch = self.progress = 0.0
 
     def look(self) -> Array:
@@ -48,10 +54,10 @@ class Stopping:
         scores = np.concatenate([self.layers.forward(X).copy() for X in self.batches], axis=2)
         own = (self.loss.of(scores, self.targets) * self.weights).sum(axis=1)
         sound = np.isfinite(own)
-        losses = np.where(sound, self.juries @ np.where(sound, own, 1e30), np.nan)
+        losses = np.where(sound, self.monitored @ np.where(sound, own, 1e30), np.nan)
         better = (losses <= self.best_loss) & self.patient()
         self.best_loss[better], self.best_epoch[better] = losses[better], self.epoch
-        self.halts[better] = min(1, self.progress)
+        self.stop_at[better] = min(1, self.progress)
         np.copyto(self.best, self.layers.parameters, where=better[self.member_of])
         return ~(losses <= ASTRAY * self.best_loss)
 
@@ -78,4 +84,4 @@ class Stopping:
         """Put the best weights back, and say where in the schedule each was."""
         self.look()
         self.layers.parameters[...] = self.best
-        return self.halts
+        return self.stop_at

@@ -8,24 +8,21 @@ from autonn.networks.layers import Layers
 from autonn.networks.losses import Squared
 from autonn.networks.optimisers import OPTIMISERS
 from autonn.networks.penalties import Penalties
-from autonn.networks.stack import Array, Stack, Weights
+from autonn.networks.stack import Array, Stack, Trained
 from autonn.networks.stopping import Stopping
 
 RUN = 8
 """Steps between two looks at the schedule, the penalties and the clock."""
 
 
-def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> Weights:
-    """Train `layers` from their present values. A member that diverges harms no other.
-
-    Beside the weights, "halt" gives the share of the schedule at which each member's were taken.
-    """
+def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> Trained:
+    """Train `layers` from their present values. A member that diverges harms no other."""
     X, size = stack.X, stack.batch_size
     Y = np.ascontiguousarray(stack.Y.T)
     rows = stack.each(lambda m: m.rows / (size * m.rows.mean() + 1e-30))
     optimiser = OPTIMISERS[stack.training.optimiser](layers, stack, trainable)
     penalties = Penalties(layers, stack)
-    stopping = Stopping(layers, stack, loss) if stack.juries is not None else None
+    stopping = Stopping(layers, stack, loss) if stack.monitored is not None else None
     rng = np.random.default_rng(stack.seed)
     batches = batch_runs(len(X), size, rng)
     run_X = np.ones((RUN, size, X.shape[1] + 1), X.dtype)
@@ -37,7 +34,7 @@ def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> We
     with np.errstate(all="ignore"):
         for done in range(0, stack.steps, RUN):
             progress = stack.pace(done / stack.steps)
-            if progress >= stack.halt and done:
+            if progress >= stack.stop_at and done:
                 break
             optimiser.schedule(progress)
             run = next(batches)[: stack.steps - done]
@@ -55,8 +52,8 @@ def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> We
             penalties.apply(optimiser, len(run), run_rows[-1])
             if stopping and stopping.ends(reached, (done + RUN) * size / len(X), optimiser):
                 break
-        halts = stopping.restore() if stopping else np.full(len(rows), stack.halt)
-    return layers.views(layers.parameters) | {"halt": halts}
+        stop_at = stopping.restore() if stopping else np.full(len(rows), stack.stop_at)
+    return Trained(layers.views(layers.parameters), stop_at)
 
 
 def batch_runs(n_rows: int, size: int, rng: np.random.Generator) -> Iterator[Array]:

@@ -1,1 +1,1 @@
-"""Facts as people read them: in a terminal, a page, a spreadsheet or a DataFrame."""
+"""Findings as people read them: in a terminal, a page, a spreadsheet or a DataFrame."""

@@ -53,15 +53,23 @@ class Axis:
         ]
 
 
+@dataclass(frozen=True)
+class Mark:
+    """A line, dots or a ring. `points` are in pixels, and each has a tip."""
+
+    shape: str
+    style: str
+    points: list[tuple[float, float]]
+    tips: Sequence[str]
+
+
 @dataclass
 class Chart:
-    """`marks` are what is drawn: each has a `shape`, a `style` and `points` in pixels."""
-
     x: Axis
     y: Axis
     width: int
     height: int
-    marks: list[dict[str, Any]] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
 
     @classmethod
     def of(
@@ -91,5 +99,5 @@ class Chart:
     ) -> "Chart":
         points = [(self.x(x), self.y(y)) for x, y in zip(xs, ys, strict=True)]
         tips = tips or [f"{number(x)}, {number(y)}" for x, y in zip(xs, ys, strict=True)]
-        self.marks.append({"shape": shape, "style": style, "points": points, "tips": tips})
+        self.marks.append(Mark(shape, style, points, tips))
         return self

@@ -1,14 +1,33 @@
 """Lays out a picture of the committee's first network, with its weights."""
 
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from autonn.model.predictor import Predictor
 from autonn.networks.stack import Array
 
-MOST_UNITS, MOST_INPUTS, WIDTH, LEFT, RIGHT, GAP = 16, 30, 520, 160, 500, 20
+MOST_UNITS, MOST_INPUTS = 16, 30
+"""More would blur into one band."""
+WIDTH, LEFT, RIGHT, GAP = 520, 160, 500, 20
+"""In pixels: the picture, its first and last layer, and from one unit to the next."""
+FAINTEST = 0.1
+"""A link below this share of its layer's strongest is left out."""
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """lines  : x and y of both ends, and the weight
+    layers : x, the y of each unit that is drawn, and the number of all units
+    labels : an input's name and y
+    """
+
+    width: int
+    height: int
+    lines: list[tuple[float, float, float, float, float]]
+    layers: list[tuple[float, Array, int]]
+    labels: list[tuple[str, float]]
 
 
 def by_input(model: Predictor, layer: Array) -> Array:
@@ -18,7 +37,7 @@ def by_input(model: Predictor, layer: Array) -> Array:
     return np.column_stack([np.linalg.norm(p, axis=1) * np.sign(p.sum(axis=1)) for p in parts])
 
 
-def network(model: Predictor) -> dict[str, Any] | None:
+def network(model: Predictor) -> Drawing | None:
     """Only a wide layer's strongest units are drawn. Other families get no picture."""
     weights, depth = model.committee.weights, len(model.committee.architecture.hidden)
     if not model.inputs or model.committee.architecture.family != "mlp":
@@ -45,15 +64,15 @@ def network(model: Predictor) -> dict[str, Any] | None:
         part = link[np.ix_(shown[sink], shown[source])] / (np.abs(link).max() + 1e-30)
         lines += [
             (xs[source], ys[source][j], xs[sink], ys[sink][i], part[i, j])
-            for i, j in np.argwhere(np.abs(part) > 0.1)
+            for i, j in np.argwhere(np.abs(part) > FAINTEST)
         ]
-    return {
-        "width": WIDTH,
-        "height": height,
-        "lines": sorted(lines, key=lambda line: abs(line[4])),
-        "layers": [
+    return Drawing(
+        width=WIDTH,
+        height=height,
+        lines=sorted(lines, key=lambda line: abs(line[4])),
+        layers=[
             (x, column, len(strength))
             for x, column, strength in zip(xs, ys, strengths, strict=True)
         ],
-        "labels": [(model.inputs[i], y) for i, y in zip(shown[0], ys[0], strict=True)],
-    }
+        labels=[(model.inputs[i], y) for i, y in zip(shown[0], ys[0], strict=True)],
+    )

@@ -1,13 +1,19 @@
 """Findings as DataFrames."""
 
-from typing import Any
+import math
+from dataclasses import dataclass
 
 import pandas as pd
 
-from autonn.assessment.evidence import UNTESTED
-from autonn.model.findings import Findings
+from autonn.results.findings import Findings
+from autonn.results.inputs import UNTESTED, Evidence
 
-FIGURES = ("loss_added", "low", "high", "permutation", "chosen", "gain_if_added")
+
+@dataclass(frozen=True, kw_only=True)
+class InputRow(Evidence):
+    input: str
+    selected: bool
+    note: str | None
 
 
 def front(findings: Findings) -> pd.DataFrame:
@@ -20,30 +26,37 @@ def front(findings: Findings) -> pd.DataFrame:
 
 
 def history(findings: Findings) -> pd.DataFrame:
-    inputs = [[findings.columns[i] for i in each] for each in findings.history["inputs"]]
-    frame = pd.DataFrame(findings.history | {"inputs": inputs})
-    return frame.assign(loss=frame["loss"].astype(float).fillna(float("inf")))
+    lines, names = findings.search.history, findings.schema.columns
+    inputs = [[names[i] for i in each] for each in lines.inputs]
+    return pd.DataFrame(vars(lines) | {"inputs": inputs}).astype({"loss": float})
 
 
-def input_rows(findings: Findings) -> list[dict[str, Any]]:
-    """The selected inputs by their worth, then the tested columns, then all others."""
-    facts, selected = findings.facts, set(findings.model.inputs)
-    blank = {"verdict": UNTESTED} | dict.fromkeys((*FIGURES, "signal", "replaceable_by"))
+def comparisons(findings: Findings) -> pd.DataFrame:
+    found = findings.held_out.comparisons if findings.held_out else []
+    return pd.DataFrame([each.by_name() for each in found])
+
+
+def input_rows(findings: Findings) -> list[InputRow]:
+    """The selected inputs by the loss added without them, then those tested, then the rest."""
+    data, selected, untested = findings.data, set(findings.model.inputs), Evidence()
     rows = [
-        {"input": name, "selected": name in selected}
-        | blank
-        | facts.get("evidence", {}).get(name, {})
-        | {"note": "possible leak" if name in facts["leaks"] else facts["asides"].get(name)}
-        for name in findings.columns
+        InputRow(
+            **vars(findings.evidence.get(name, untested)),
+            input=name,
+            selected=name in selected,
+            note="possible leak" if name in data.leaks else data.set_aside.get(name),
+        )
+        for name in findings.schema.columns
     ]
 
-    def place(row: dict[str, Any]) -> tuple[Any, ...]:
-        worth = row["loss_added"] or row["gain_if_added"] or 0
+    def place(row: InputRow) -> tuple[bool, bool, bool, float]:
+        effect = row.loss_added if row.selected else row.gain_if_added
+        stands_in = row.selected or bool(row.replaceable_by)
         return (
-            not row["selected"],
-            row["verdict"] == UNTESTED,
-            not row["replaceable_by"] and not row["selected"],
-            -worth,
+            not row.selected,
+            row.verdict == UNTESTED,
+            not stands_in,
+            0 if math.isnan(effect) else -effect,
         )
 
     return sorted(rows, key=place)
@@ -51,5 +64,6 @@ def input_rows(findings: Findings) -> list[dict[str, Any]]:
 
 def input_report(findings: Findings) -> pd.DataFrame:
     """Indexed by the column's name, which is also the first column."""
-    frame = pd.DataFrame(input_rows(findings)).astype(dict.fromkeys(FIGURES, float))
+    frame = pd.DataFrame(map(vars, input_rows(findings)))
+    frame = frame[["input", "selected", *vars(Evidence()), "note"]]
     return frame.set_axis(frame["input"].tolist())

@@ -1,17 +1,18 @@
 """The HTML report: one file that opens offline, and has no script."""
 
+import math
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from autonn.assessment.evidence import UNTESTED
-from autonn.model.files import replacing
-from autonn.model.findings import Findings
+from autonn.options import Settings, is_object
 from autonn.report import charts, drawing, frames, wording
-from autonn.runs.settings import Settings
+from autonn.results.findings import Findings
+from autonn.results.inputs import UNTESTED
+from autonn.storage.files import replacing
 
 
 @cache
@@ -32,6 +33,7 @@ def templates() -> Environment:
         "call": call,
     }
     environment.filters["number"] = wording.number
+    environment.tests["measured"] = math.isfinite
     return environment
 
 
@@ -46,35 +48,39 @@ def card(findings: Findings) -> str:
     return templates().get_template("card.html.jinja").render(findings=findings)
 
 
-def evidence(findings: Findings) -> dict[str, Any]:
+@dataclass(frozen=True)
+class EvidenceTables:
+    """largest : the scale of the bars; gaps : whether any input's signal is in being missing"""
+
+    selected: list[frames.InputRow]
+    tried: list[frames.InputRow]
+    untested: list[str]
+    largest: float
+    gaps: bool
+
+
+def evidence(findings: Findings) -> EvidenceTables:
     rows = frames.input_rows(findings)
-    selected = [row for row in rows if row["selected"]]
-    return {
-        "selected": selected,
-        "tried": [row for row in rows if not row["selected"] and row["verdict"] != UNTESTED],
-        "untested": [
-            row["input"] for row in rows if not row["selected"] and row["verdict"] == UNTESTED
-        ],
-        "largest": max((abs(row["high"] or 0) for row in selected), default=0) or 1,
-        "gaps": any(row["signal"] not in (None, "value") for row in selected),
-    }
+    selected = [row for row in rows if row.selected]
+    others = [row for row in rows if not row.selected]
+    return EvidenceTables(
+        selected=selected,
+        tried=[row for row in others if row.verdict != UNTESTED],
+        untested=[row.input for row in others if row.verdict == UNTESTED],
+        largest=max((abs(r.high) for r in selected if math.isfinite(r.high)), default=0) or 1,
+        gaps=any(row.signal not in (None, "value") for row in selected),
+    )
 
 
 def call(findings: Findings) -> str:
     """The Python call that repeats a run which no command started."""
-    facts, defaults = findings.facts, vars(Settings())
-    options = {
-        k: v
-        for k, v in facts["settings"].items()
-        if v != defaults[k] and k not in ("verbose", "n_jobs")
+    provenance, targets, defaults = findings.provenance, findings.schema.targets, vars(Settings())
+    options = {"target": targets[0] if len(targets) == 1 else targets}
+    options |= {name: value for name, value in vars(provenance.roles).items() if value}
+    options |= {
+        name: value
+        for name, value in vars(provenance.settings).items()
+        if value != defaults[name] and name not in ("verbose", "n_jobs")
     }
-    options = {k: v for k, v in facts["roles"].items() if v} | options
-    if not options.get("target"):
-        options = {
-            "target": findings.targets[0] if len(findings.targets) == 1 else list(findings.targets)
-        } | options
-    words = [
-        f"{name}={'...' if '$object' in repr(value) else repr(value)}"
-        for name, value in options.items()
-    ]
+    words = [f"{name}={'...' if is_object(each) else repr(each)}" for name, each in options.items()]
     return f"autonn.search(table, {', '.join(words)})"

@@ -7,24 +7,30 @@ from typing import Any, Self
 
 from autonn.report.terminal import printable
 from autonn.report.wording import counted, number
+from autonn.results.progress import Progress, Started
 
 LOG_SECONDS = 5
+"""A log gets a line for each stage, and within a stage one this often."""
 
 
-def described(progress: dict[str, Any]) -> str:
+def opening(started: Started) -> str:
+    task = f"classification ({started.n_classes} classes)" if started.n_classes else "regression"
+    size = f"{counted(started.n_rows, 'row')} and {counted(started.n_inputs, 'input')}"
+    return f"{started.target}: {task} on {size}; assessment: {started.assessment}"
+
+
+def described(progress: Progress) -> str:
     parts = [
-        progress["stage"],
-        f"generation {progress['generation']}",
-        counted(progress["evaluations"], "evaluation"),
+        progress.stage,
+        f"generation {progress.generation}",
+        counted(progress.evaluations, "evaluation"),
     ]
-    if progress["loss"] is not None:
-        parts.append(
-            f"best search loss {number(progress['loss'])} "
-            f"with {counted(len(progress['inputs']), 'input')}"
-        )
-    if progress["seconds_left"] is not None:
-        parts.append(f"{progress['seconds_left']:.0f} s left")
-    return f"{progress['target']}: {', '.join(parts)}"
+    if progress.loss is not None:
+        inputs = counted(len(progress.inputs), "input")
+        parts.append(f"best search loss {number(progress.loss)} with {inputs}")
+    if progress.seconds_left is not None:
+        parts.append(f"{progress.seconds_left:.0f} s left")
+    return f"{progress.target}: {', '.join(parts)}"
 
 
 class Display:
@@ -57,20 +63,15 @@ class Display:
 
     def say(self, line: str) -> None:
         with suppress(OSError):
-            if self.verbose:
-                print(printable(line), file=sys.stderr, flush=True)
+            print(printable(line), file=sys.stderr, flush=True)
 
-    def begin(self, problem: Any) -> None:
-        classes = problem.target.classes
-        task = f"classification ({len(classes)} classes)" if classes else "regression"
-        size = f"{counted(len(problem.rows), 'row')} and {counted(len(problem.columns), 'input')}"
-        self.say(f"{problem.target.name}: {task} on {size}; assessment: {problem.method}")
-
-    def show(self, progress: Any) -> None:
+    def show(self, progress: Started | Progress) -> None:
         if not self.verbose:
             return
+        if isinstance(progress, Started):
+            return self.say(opening(progress))
         elapsed = time.monotonic() - self.started
-        line = f"[{elapsed:5.1f} s] {described(vars(progress))}"
+        line = f"[{elapsed:5.1f} s] {described(progress)}"
         if self.live:
             from rich.text import Text
 

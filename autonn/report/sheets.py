@@ -7,9 +7,11 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from autonn.model.files import replacing
-from autonn.model.findings import Findings
+from autonn.model.schema import Schema
 from autonn.networks.stack import Array
+from autonn.results.findings import Findings
+from autonn.results.scores import HeldOutRows
+from autonn.storage.files import replacing
 from autonn.tables.numbers import PLAIN
 
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -24,13 +26,13 @@ def inert(cell: Any) -> Any:
     return "'" * risky + cell.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def predicted(findings: Findings, values: Array, labels: Array | None) -> pd.DataFrame:
+def predicted(schema: Schema, values: Array, labels: Array | None) -> pd.DataFrame:
     """`prediction`, then a probability for each class; or one prediction for each output."""
     if labels is None:
-        several = [f"prediction_{name}" for name in findings.targets]
+        several = [f"prediction_{name}" for name in schema.targets]
         return pd.DataFrame(values, columns=several if len(several) > 1 else ["prediction"])
-    frame = pd.DataFrame(values, columns=[f"p_{label}" for label in findings.classes])
-    frame.insert(0, "prediction", findings.class_array[labels])
+    frame = pd.DataFrame(values, columns=[f"p_{label}" for label in schema.classes])
+    frame.insert(0, "prediction", schema.class_array[labels])
     return frame
 
 
@@ -45,21 +47,26 @@ def write(frame: pd.DataFrame, file: IO[str], header: bool = True) -> None:
     )
 
 
-def write_held_out(outcomes: Sequence[Any], path: str | os.PathLike[str]) -> None:
+def write_held_out(
+    all_findings: Sequence[Findings],
+    held_out: Sequence[HeldOutRows | None],
+    path: str | os.PathLike[str],
+) -> None:
     """A line for each held-out row: its data row counted from 1, the truth and the prediction."""
     parts = []
-    for outcome in (each for each in outcomes if each.held):
-        findings, held = outcome.findings, outcome.held
-        made = predicted(findings, held.values, held.labels)
-        if findings.classes:
-            actual = pd.DataFrame({"actual": findings.class_array[held.truth]})
+    for findings, held in zip(all_findings, held_out, strict=True):
+        if held is None:
+            continue
+        schema = findings.schema
+        made = predicted(schema, held.values, held.labels)
+        if schema.classes:
+            actual = pd.DataFrame({"actual": schema.class_array[held.truth]})
         else:
-            actual = pd.DataFrame(
-                held.truth, columns=made.columns.str.replace("prediction", "actual", n=1)
-            )
-        rows = pd.DataFrame({"target": findings.name, "row": outcome.held_rows + 1})
-        part = pd.concat([rows if len(outcomes) > 1 else rows[["row"]], actual, made], axis=1)
-        parts.append(part.iloc[np.argsort(outcome.held_rows, kind="stable")])
+            names = made.columns.str.replace("prediction", "actual", n=1)
+            actual = pd.DataFrame(held.truth, columns=names)
+        rows = pd.DataFrame({"target": findings.name, "row": held.rows + 1})
+        part = pd.concat([rows if len(all_findings) > 1 else rows[["row"]], actual, made], axis=1)
+        parts.append(part.iloc[np.argsort(held.rows, kind="stable")])
     # As objects, so that one target's whole labels are not turned into another's floats.
     parts = [part.astype(object) for part in parts] if len(parts) > 1 else parts
     frame = (

@@ -1,12 +1,13 @@
 """Findings as plain text."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-from autonn.model.findings import Findings
 from autonn.report import frames, wording
 from autonn.report.wording import number
+from autonn.results.findings import Findings
+from autonn.results.scores import ClassFigures, Comparison, Figures, Scores
 
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -30,65 +31,66 @@ def summary(all_findings: Sequence[Findings]) -> str:
 
 
 def one_target(findings: Findings) -> list[str]:
-    facts, model = findings.facts, findings.model
-    shape, size = model.committee.architecture, model.committee.size
+    model, test = findings.model, findings.test
+    numbers, size = model.committee.architecture.numbers, model.committee.size
+    parameters = wording.counted(model.parameters, "parameter")
     rows = [
-        ("Target", f"{findings.name} ({facts['task']}, {wording.counted(facts['rows'], 'row')})"),
-        ("Inputs", ", ".join(model.inputs) or "none"),
         (
-            "Topology",
-            f"{model.topology} ({shape.numbers} numbers, "
-            f"{wording.counted(model.parameters, 'parameter')}, {size} averaged)",
+            "Target",
+            f"{findings.name} ({findings.task}, {wording.counted(findings.data.rows, 'row')})",
         ),
+        ("Inputs", ", ".join(model.inputs) or "none"),
+        ("Topology", f"{model.topology} ({numbers} numbers, {parameters}, {size} averaged)"),
     ]
-    if facts["priced"]:
+    if findings.objective.priced:
         rows.append(("Cost", number(model.cost)))
-    if assessment := facts.get("assessment"):
-        rows.append(
-            ("Score", f"{wording.scored(assessment)}, from {wording.METHODS[assessment['method']]}")
-        )
-        rivals = [
-            f"{wording.model_name(findings, r['model']).removeprefix('the ')} {number(r['score'])}"
-            for r in facts["comparisons"]
+    if held_out := findings.held_out:
+        assessment = held_out.scores.assessment
+        baselines = [
+            f"{bare_name(findings, each.model)} {number(each.assessment.score)}"
+            for each in held_out.comparisons
         ]
-        rows += [("Against", ", ".join(rivals)), *figure_rows(findings, facts["metrics"])]
+        rows += [
+            ("Score", f"{wording.scored(assessment)}, from {wording.METHODS[assessment.method]}"),
+            ("Against", ", ".join(baselines)),
+            *figure_rows(findings, held_out.scores.figures),
+        ]
     if rule := wording.decision(findings):
         rows.append(("Decision", rule))
-    if test := facts.get("test"):
-        rows.append(
-            (
-                "Test table",
-                f"{wording.scored(test['assessment'])}, on {wording.counted(test['rows'], 'row')}",
-            )
-        )
+    if test:
+        n_rows = wording.counted(test.rows, "row")
+        rows.append(("Test table", f"{wording.scored(test.assessment)}, on {n_rows}"))
     rows.append(("Search", wording.search_line(findings)))
-    rows += [("Note", note) for note in [*facts["notes"], *(test["notices"] if test else ())]]
+    notes = [*findings.data.notes, *wording.failures(findings), *(test.notices if test else ())]
+    rows += [("Note", note) for note in notes]
     return [*wording.answer(findings), "", *aligned(rows), *evidence(findings)]
 
 
-def figure_rows(findings: Findings, sets: Sequence[dict[str, Any]]) -> list[tuple[str, str]]:
+def bare_name(findings: Findings, baseline: str) -> str:
+    return wording.model_name(findings, baseline).removeprefix("the ")
+
+
+def figure_rows(findings: Findings, sets: Sequence[Figures]) -> list[tuple[str, str]]:
     rows = []
-    for name, figures in zip(findings.targets, sets, strict=True):
+    for name, figures in zip(findings.schema.targets, sets, strict=True):
         text = ", ".join(f"{metric} {value}" for metric, value in wording.plain_figures(figures))
         rows.append(("Metrics", f"{name}: {text}" if len(sets) > 1 else text))
-        if rates := figures.get("hit_rates"):
-            each = [
-                f"{label} {number(rate, 3)}"
-                for label, rate in zip(findings.classes, rates, strict=True)
-            ]
+        if isinstance(figures, ClassFigures):
+            rates = zip(findings.schema.classes, figures.hit_rates, strict=True)
+            each = [f"{label} {number(rate, 3)}" for label, rate in rates]
             rows.append(("Hit rates", wording.names(each, 12)))
     return rows
 
 
 def evidence(findings: Findings) -> list[str]:
-    tested = [row for row in frames.input_rows(findings) if row["loss_added"] is not None]
     rows = [
         (
-            row["input"],
-            f"{number(row['loss_added'], 3)} ({number(row['low'], 2)} to {number(row['high'], 2)})",
-            row["verdict"],
+            row.input,
+            f"{number(row.loss_added, 3)} ({number(row.low, 2)} to {number(row.high, 2)})",
+            row.verdict,
         )
-        for row in tested
+        for row in frames.input_rows(findings)
+        if math.isfinite(row.loss_added)
     ]
     return ["", *aligned([("input", "loss added without it", "verdict"), *rows])] if rows else []
 
@@ -100,35 +102,35 @@ def overview(all_findings: Sequence[Findings]) -> list[str]:
     return lines + [f"Cannot be predicted from this table: {', '.join(hopeless)}"] * bool(hopeless)
 
 
-def scores(findings: Findings, scored: dict[str, Any]) -> str:
+def scores(findings: Findings, scored: Scores) -> str:
     """What `autonn score` prints."""
     rows = [
-        ("Target", f"{findings.name} ({wording.counted(scored['rows'], 'row')})"),
-        ("Score", wording.scored(scored["assessment"])),
-        *figure_rows(findings, scored["metrics"]),
+        ("Target", f"{findings.name} ({wording.counted(scored.rows, 'row')})"),
+        ("Score", wording.scored(scored.assessment)),
+        *figure_rows(findings, scored.figures),
     ]
-    lines = aligned(rows, "")
-    if confusion := scored["metrics"][0].get("confusion"):
-        body = ([label, *row] for label, row in zip(findings.classes, confusion, strict=True))
-        lines += ["", *aligned([["actual \\ predicted", *findings.classes], *body], "")]
+    lines, classes = aligned(rows, ""), findings.schema.classes
+    if isinstance(figures := scored.figures[0], ClassFigures):
+        body = ([label, *row] for label, row in zip(classes, figures.confusion, strict=True))
+        lines += ["", *aligned([["actual \\ predicted", *classes], *body], "")]
     return printable("\n".join(lines))
 
 
 def league(findings: Findings) -> str:
     """What `autonn compare` prints."""
-    facts = findings.facts
-    ours = facts["assessment"] | {
-        "model": f"network {findings.model.topology}",
-        "lead": 0,
-        "accuracy": facts["metrics"][0].get("accuracy"),
-    }
-    rows = [["model", wording.metric_name(ours["metric"]), "95% interval", "accuracy", "p", ""]]
-    for each in sorted([ours, *facts["comparisons"]], key=lambda each: each["lead"] or 0):
-        test = ["", ""] if each is ours else [number(each["p_value"], 2), wording.standing(each)]
-        interval = f"{number(each['low'])} to {number(each['high'])}"
-        name = wording.model_name(findings, each["model"]).removeprefix("the ")
-        rows.append([name, number(each["score"]), interval, number(each["accuracy"], 3), *test])
-    with_accuracy = findings.classes and ours["metric"] != "accuracy"
+    assert findings.held_out
+    own, figures = findings.held_out.scores.assessment, findings.held_out.scores.figures[0]
+    accuracy = figures.accuracy if isinstance(figures, ClassFigures) else math.nan
+    ours = Comparison(f"network {findings.model.topology}", own, 0, math.nan, accuracy)
+    rows = [["model", wording.metric_name(own.metric), "95% interval", "accuracy", "p", ""]]
+    everyone = [ours, *findings.held_out.comparisons]
+    for each in sorted(everyone, key=lambda each: each.lead if math.isfinite(each.lead) else 0):
+        test = ["", ""] if each is ours else [number(each.p_value, 2), wording.standing(each)]
+        found = each.assessment
+        score = [number(found.score), f"{number(found.low)} to {number(found.high)}"]
+        rows.append([bare_name(findings, each.model), *score, number(each.accuracy, 3), *test])
+    with_accuracy = findings.schema.classes and own.metric != "accuracy"
     rows = rows if with_accuracy else [row[:3] + row[4:] for row in rows]
-    title = f"{findings.name}, by {wording.METHODS[ours['method']]}"
-    return printable("\n".join([title, *aligned(rows), wording.winner(findings)]))
+    title = f"{findings.name}, by {wording.METHODS[own.method]}"
+    lines = [title, *aligned(rows), *wording.failures(findings), wording.winner(findings)]
+    return printable("\n".join(lines))

@@ -1,9 +1,10 @@
 """The sentences and figures that the terminal, the page and the notebook all show."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
 
-from autonn.model.findings import Findings
+from autonn.results.findings import Findings
+from autonn.results.scores import Assessment, Comparison, Figures, figures_by_name
 
 METRICS = {
     "log_loss": "log loss", "rmse": "RMSE", "standardised_rmse": "standardised RMSE", "mae": "MAE",
@@ -36,11 +37,13 @@ STOPS = {
     "time_limit": "was cut short by its time limit",
     "interrupt": "was interrupted",
 }
-SIGNIFICANT, UNCLEAR = 0.05, "no clear difference"
+SIGNIFICANT = 0.05
+"""The p-value below which a difference counts as clear; it matches the 95% intervals."""
+UNCLEAR = "no clear difference"
 
 
 def number(value: float | None, digits: int = 4) -> str:
-    if value is None or value != value:
+    if value is None or not math.isfinite(value):
         return "n/a"
     return (
         f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
@@ -57,13 +60,13 @@ def metric_name(name: str) -> str:
 
 def model_name(findings: Findings, name: str) -> str:
     if name == "linear":
-        return "logistic regression" if findings.classes else "linear regression"
+        return "logistic regression" if findings.schema.classes else "linear regression"
     return MODELS.get(name, name)
 
 
-def scored(assessment: dict[str, Any]) -> str:
-    score, low, high = (number(assessment[key]) for key in ("score", "low", "high"))
-    return f"{metric_name(assessment['metric'])} {score} (95% interval {low} to {high})"
+def scored(assessment: Assessment) -> str:
+    score, low, high = map(number, (assessment.score, assessment.low, assessment.high))
+    return f"{metric_name(assessment.metric)} {score} (95% interval {low} to {high})"
 
 
 def names(items: Sequence[str], most: int = 8) -> str:
@@ -72,82 +75,91 @@ def names(items: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def standing(rival: dict[str, Any]) -> str:
-    if rival["p_value"] is None or rival["p_value"] >= SIGNIFICANT:
+def standing(baseline: Comparison) -> str:
+    if not baseline.p_value < SIGNIFICANT:
         return UNCLEAR
-    return "worse than the network" if rival["lead"] > 0 else "better than the network"
+    return "worse than the network" if baseline.lead > 0 else "better than the network"
 
 
-def best_rival(findings: Findings) -> dict[str, Any] | None:
-    rivals = [each for each in findings.facts.get("comparisons", []) if each["lead"] is not None]
-    return min(rivals, key=lambda rival: rival["lead"], default=None)
+def best_baseline(findings: Findings) -> Comparison | None:
+    comparisons = findings.held_out.comparisons if findings.held_out else []
+    scored = [each for each in comparisons if math.isfinite(each.lead)]
+    return min(scored, key=lambda each: each.lead, default=None)
 
 
 def predictable(findings: Findings) -> bool:
     """Whether the search kept an input, and held-out rows do not side with the constant model."""
-    constant = findings.facts.get("comparisons", [{"lead": 1}])[0]
-    return bool(findings.model.inputs) and (constant["lead"] is None or constant["lead"] > 0)
+    beaten = findings.held_out and findings.held_out.comparisons[0].lead <= 0
+    return bool(findings.model.inputs) and not beaten
 
 
 def answer(findings: Findings) -> tuple[str, str]:
     """What was found, and how good it is."""
-    model, facts, target = findings.model, findings.facts, findings.name
-    share = f"{len(model.inputs)} of {counted(len(findings.columns), 'column')}"
+    model, target = findings.model, findings.name
+    share = f"{len(model.inputs)} of {counted(len(findings.schema.columns), 'column')}"
     found = f"The network {model.topology} predicts {target} from {share}: {names(model.inputs)}."
     if not model.inputs:
         found = f"Nothing beats the constant model: no column was found that predicts {target}."
-    if not facts.get("assessment"):
-        return found, f"There is no honest score: {facts['unassessed']}."
-    score = scored(facts["assessment"])
+    if not findings.assessment:
+        return found, f"There is no honest score: {findings.unassessed}."
+    score = scored(findings.assessment)
     return found, f"On rows that the search never saw it has {score}{against(findings)}."
 
 
 def against(findings: Findings) -> str:
-    rival = best_rival(findings)
-    if rival is None:
+    best, held_out = best_baseline(findings), findings.held_out
+    if best is None or held_out is None:
         return ""
-    name, score = model_name(findings, rival["model"]), number(rival["score"])
-    clear = standing(rival) != UNCLEAR
+    name, score = model_name(findings, best.model), number(best.assessment.score)
+    clear = standing(best) != UNCLEAR
     if findings.model.inputs and not predictable(findings):
-        constant = number(findings.facts["comparisons"][0]["score"])
+        constant = number(held_out.comparisons[0].assessment.score)
         return f"; there nothing beats the constant model ({constant}), so do not rely on it"
-    if rival["lead"] >= 0 or score == number(findings.facts["assessment"]["score"]):
+    if best.lead >= 0 or score == number(held_out.scores.assessment.score):
         return f", {'better than' if clear else 'level with'} the best comparison, {name} ({score})"
     return f"; {name} does better ({score})" + ", though within chance" * (not clear)
 
 
 def winner(findings: Findings) -> str:
-    rival = best_rival(findings)
-    if rival is None:
+    best = best_baseline(findings)
+    if best is None:
         return "No comparison model was scored."
-    name, p_value = model_name(findings, rival["model"]), number(rival["p_value"], 2)
-    first = "the network" if rival["lead"] >= 0 else name
+    name, p_value = model_name(findings, best.model), number(best.p_value, 2)
+    first = "the network" if best.lead >= 0 else name
     return f"Winner: {first} (paired test of the network against {name}: p = {p_value})."
 
 
-def plain_figures(figures: dict[str, Any]) -> list[tuple[str, str]]:
+def failures(findings: Findings) -> list[str]:
+    """A sentence for each baseline that could not be fitted."""
+    failed = findings.held_out.failures if findings.held_out else {}
+    return [
+        f"No comparison with {model_name(findings, name)}: {reason.splitlines()[0].rstrip('.')}."
+        for name, reason in failed.items()
+    ]
+
+
+def plain_figures(figures: Figures) -> list[tuple[str, str]]:
     return [
         (metric_name(name), number(value, 3 if abs(value or 0) < 10 else 4))
-        for name, value in figures.items()
+        for name, value in figures_by_name(figures).items()
         if not isinstance(value, list)
     ]
 
 
 def decision(findings: Findings) -> str | None:
     """The rule that names a class, where it is not simply the likeliest."""
-    factors, positive = findings.model.committee.factors, findings.facts["positive"]
-    if len(set(factors.tolist())) < 2:
+    factors, positive = findings.model.committee.factors, findings.objective.positive
+    if positive is None or len(set(factors.tolist())) < 2:
         return None
     if len(factors) > 2:
         return "The class with the least expected cost is named."
-    cut = factors[1 - positive] / factors.sum()
-    return f"{findings.classes[positive]} is named from a probability of {cut:.3g}."
+    threshold = factors[1 - positive] / factors.sum()
+    return f"{findings.schema.classes[positive]} is named from a probability of {threshold:.3g}."
 
 
 def search_line(findings: Findings) -> str:
-    facts = findings.facts
-    evaluations = counted(facts["evaluations"], "evaluation")
-    ending, seconds = STOPS[facts["stopped_by"]], facts["seconds"]
+    evaluations = counted(len(findings.search.history), "evaluation")
+    ending, seconds = STOPS[findings.search.stopped_by], findings.provenance.seconds
     return f"The search {ending}, after {evaluations}; the run took {seconds:.1f} s."
 
 

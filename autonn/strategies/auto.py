@@ -2,25 +2,26 @@
 
 from dataclasses import replace
 
-from autonn.strategies.brief import Brief
+from autonn.rounds import together
 from autonn.strategies.choice import smallest_near_best
-from autonn.strategies.genetic import Genetic
-from autonn.strategies.messages import Entry
-from autonn.strategies.rounds import together
-from autonn.strategies.strategy import Plan, Strategy
-from autonn.strategies.wrappers import Backward, BestFirst, Greedy, Wrapper
+from autonn.strategies.classic.wrappers import Backward, BestFirst, Greedy, Wrapper
+from autonn.strategies.genetic.strategy import Genetic
+from autonn.strategies.messages import Inputs, Plan, Scored
+from autonn.strategies.spec import SearchSpec
+from autonn.strategies.strategy import SearchResult, Strategy
 
 PARTS = 3
+"""The folds of the source's nested validation."""
 
 
 class Everything(Wrapper):
     """No selection at all."""
 
     def subsets(self) -> Plan[None]:
-        yield from self.tried([self.brief.first(self.ranking)])
+        yield from self.tried([self.spec.first(self.ranking)])
 
 
-RIVALS: dict[type[Strategy], int | None] = {
+CHOICES: dict[type[Strategy], int | None] = {
     Genetic: None,
     Greedy: 100,
     BestFirst: 60,
@@ -33,50 +34,52 @@ RIVALS: dict[type[Strategy], int | None] = {
 class Auto(Strategy):
     nests = True
 
-    def __init__(self, brief: Brief) -> None:
-        super().__init__(brief)
+    def __init__(self, spec: SearchSpec) -> None:
+        super().__init__(spec)
         self.winner: Strategy | None = None
-        self.trials: list[Strategy] = []
+        self.first_trial: Strategy | None = None
 
     def plan(self) -> Plan[None]:
-        brief, self.stage = self.brief, "choose"
-        kinds = [
-            kind for kind, most in RIVALS.items() if brief.n_inputs <= (most or brief.n_inputs)
-        ]
-        teams = [[kind(replace(brief, folds=f"part{i}")) for i in range(PARTS)] for kind in kinds]
-        self.trials = teams[0]
-        yield from together([trial.rounds for team in teams for trial in team])
-        shape = brief.space.start()
-        candidates = []
-        for team in teams:
-            picks = tuple(self.inputs_of(trial) for trial in team)
-            candidates.append(
-                replace(brief.candidate(picks[0], shape), folds="parts", fold_inputs=picks)
-            )
-        losses = [entry.loss for entry in (yield from self.score(candidates))]
-        self.winner = winner = kinds[losses.index(min(losses))](brief)
-        self.best_at, self.stage = winner.best_at, type(winner).__name__.lower()
+        self.stage = "choose"
+        kind = yield from self.choose()
+        self.stage = kind.__name__.lower()
+        self.winner = winner = kind(self.spec)
         while batch := winner.ask():
-            self.generation, self.ranking = winner.generation, winner.ranking
+            self.generation = winner.generation
             winner.tell((yield batch))
-        self.stopped_by = winner.stopped_by
 
-    def inputs_of(self, trial: Strategy) -> tuple[int, ...]:
-        entries = [entry for entry in trial.finalists() if entry.genome.inputs]
-        return (
-            smallest_near_best(entries, self.brief).genome.inputs
-            if entries
-            else self.brief.first(trial.ranking)
-        )
+    def choose(self) -> Plan[type[Strategy]]:
+        spec = self.spec
+        kinds = [kind for kind, most in CHOICES.items() if spec.n_inputs <= (most or spec.n_inputs)]
+        trials = [[kind(replace(spec, folds=f"part{i}")) for i in range(PARTS)] for kind in kinds]
+        self.first_trial = trials[0][0]
+        yield from together([trial.rounds for by_part in trials for trial in by_part])
+        candidates = []
+        for by_part in trials:
+            picks = tuple(self.inputs_of(trial.result()) for trial in by_part)
+            candidate = spec.candidate(picks[0], spec.space.start())
+            candidates.append(replace(candidate, folds="parts", fold_inputs=picks))
+        losses = [scored.loss for scored in (yield from self.score(candidates))]
+        return kinds[losses.index(min(losses))]
 
-    def finalists(self) -> list[Entry]:
-        """If it is stopped while choosing, those of a genetic search on two thirds of the rows."""
-        if self.winner and (found := self.winner.finalists()):
-            return found
-        found = self.trials[0].finalists() if self.trials else []
-        return [
-            replace(entry, candidate=replace(entry.candidate, fold_inputs=None)) for entry in found
+    def inputs_of(self, trial: SearchResult) -> Inputs:
+        if finalists := [scored for scored in trial.finalists if scored.genome.inputs]:
+            return smallest_near_best(finalists, self.spec).genome.inputs
+        return self.spec.first(trial.ranking)
+
+    def best(self) -> Scored | None:
+        return self.winner.best() if self.winner else None
+
+    def result(self) -> SearchResult:
+        """If it is stopped early, the finalists are those of a trial on two thirds of the rows."""
+        result = super().result()
+        if self.winner:
+            front = self.winner.evaluations.front()
+            result = replace(self.winner.result(), front=front, trim_to=None, fold_choices={})
+        if result.finalists or not self.first_trial:
+            return result
+        finalists = [
+            replace(scored, candidate=replace(scored.candidate, fold_inputs=None))
+            for scored in self.first_trial.result().finalists
         ]
-
-    def bar(self) -> float:
-        return self.winner.bar() if self.winner else super().bar()
+        return replace(result, finalists=finalists)

@@ -1,12 +1,12 @@
 """The list of strategies."""
 
 from autonn.strategies.auto import Auto
-from autonn.strategies.forward import Forward
-from autonn.strategies.genetic import Genetic
-from autonn.strategies.sampling import Random
-from autonn.strategies.sizing import AutoMlp, Grow, Prune
+from autonn.strategies.classic.forward import Forward
+from autonn.strategies.classic.sampling import Random
+from autonn.strategies.classic.sizing import AutoMlp, Grow, Prune
+from autonn.strategies.classic.wrappers import Backward, BestFirst, Exhaustive, Greedy
+from autonn.strategies.genetic.strategy import Genetic
 from autonn.strategies.strategy import Strategy
-from autonn.strategies.wrappers import Backward, BestFirst, Exhaustive, Greedy
 
 STRATEGIES: dict[str, type[Strategy]] = {
     "genetic": Genetic,

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from autonn.strategies.brief import Brief
-from autonn.strategies.messages import Entry
+from autonn.strategies.messages import Scored
+from autonn.strategies.spec import SearchSpec
 
 TOLERANCE = 0.5
 """In paired standard errors. A whole one prunes too hard."""
@@ -14,25 +14,25 @@ BARGAIN = 8
 """Under prices, the tolerance grows with the saving, up to this many times."""
 
 
-def near_best(entries: Sequence[Entry], errors: float = TOLERANCE) -> list[Entry]:
+def near_best(scored: Sequence[Scored], errors: float = TOLERANCE) -> list[Scored]:
     """Those within some paired standard errors of the best."""
-    return within(entries, lambda entry, best: errors * entry.result.error(best.result))
+    return within(scored, lambda each, best: errors * each.result.error(best.result))
 
 
-def within(entries: Sequence[Entry], slack: Callable[[Entry, Entry], float]) -> list[Entry]:
-    best = min(entries, key=lambda entry: entry.loss)
+def within(scored: Sequence[Scored], slack: Callable[[Scored, Scored], float]) -> list[Scored]:
+    best = min(scored, key=lambda each: each.loss)
     least = NEGLIGIBLE * abs(best.loss)
-    return [e for e in entries if e is best or e.loss - best.loss <= max(slack(e, best), least)]
+    return [e for e in scored if e is best or e.loss - best.loss <= max(slack(e, best), least)]
 
 
-def smallest_near_best(entries: Sequence[Entry], brief: Brief) -> Entry:
-    def size(entry: Entry) -> tuple[float, ...]:
-        inputs = entry.genome.inputs
-        return brief.cost(inputs), len(inputs), entry.result.parameters, entry.loss
+def smallest_near_best(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
+    def size(each: Scored) -> tuple[float, ...]:
+        inputs = each.genome.inputs
+        return spec.cost(inputs), len(inputs), each.result.parameters, each.loss
 
-    def slack(entry: Entry, best: Entry) -> float:
-        saving = size(best)[0] / (size(entry)[0] + 1e-12) if brief.assays is not None else 1
-        usual = min(TOLERANCE * entry.result.error(best.result), AFFORDABLE * abs(best.loss))
+    def slack(each: Scored, best: Scored) -> float:
+        saving = size(best)[0] / (size(each)[0] + 1e-12) if spec.assays is not None else 1
+        usual = min(TOLERANCE * each.result.error(best.result), AFFORDABLE * abs(best.loss))
         return usual * min(max(saving, 1), BARGAIN)
 
-    return min(within(entries, slack), key=size)
+    return min(within(scored, slack), key=size)

@@ -1,7 +1,11 @@
-"""What strategies and the runner say to each other."""
+"""What a strategy asks for, and what it is told."""
 
 import math
+import zlib
+from collections.abc import Generator
 from dataclasses import dataclass, field, replace
+from enum import Flag, auto
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -19,16 +23,29 @@ class Genome:
 
 
 CONSTANT = Genome(())
-STEPWISE = Architecture("stepwise")
-"""Not a network: asks only for the relevance that forward regression gives each input."""
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A candidate's trained weights, a set for each fold."""
+    """A candidate's trained weights, a set for each fold. The checksum stands for them."""
 
-    key: str
+    checksum: int
     weights: list[Weights] = field(repr=False, compare=False)
+
+    @classmethod
+    def of(cls, weights: list[Weights]) -> "Checkpoint":
+        content = b"".join(array.tobytes() for fold in weights for array in fold.values())
+        return cls(zlib.crc32(content), weights)
+
+
+class Extras(Flag):
+    """The fields of a `Result` that are filled only on request."""
+
+    NONE = 0
+    BLOCK_LOSSES = auto()
+    RELEVANCE = auto()
+    INPUT_EFFECTS = auto()
+    CHECKPOINT = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +56,7 @@ class Candidate:
     folds       : names the split: "search", "fresh", or for nested choices "parts" and "part0"...
     fold_inputs : each fold's own inputs in place of the genome's, chosen without its validation
                   rows, which makes the loss free of selection bias
-    wants       : extras for the result, of "blocks", "relevance", "worth" and "checkpoint"
-    essential   : whether a time limit should shorten its training, and not discard it
+    must_finish : whether a time limit should shorten its training, and not discard it
     """
 
     genome: Genome
@@ -49,56 +65,98 @@ class Candidate:
     seed: int = 0
     fold_inputs: tuple[Inputs, ...] | None = None
     start: Checkpoint | None = None
-    wants: tuple[str, ...] = field(default=(), compare=False)
-    essential: bool = field(default=False, compare=False, repr=False)
+    extras: Extras = field(default=Extras.NONE, compare=False)
+    must_finish: bool = field(default=False, compare=False, repr=False)
 
-    def but(self, **genes: object) -> "Candidate":
-        return replace(self, genome=replace(self.genome, **genes))  # type: ignore[arg-type]
+    def but(self, **genes: Any) -> "Candidate":
+        return replace(self, genome=replace(self.genome, **genes))
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """What validation showed of how a genome is best trained and used.
+
+    stop_at     : the share of the training schedule at which the folds did best
+    logit_scale : the factor on the logits that calibrated the probabilities
+    threshold   : the probability from which the positive class is best named, for a label metric
+    """
+
+    stop_at: float = 1.0
+    logit_scale: float = 1.0
+    threshold: float | None = None
+
+    @property
+    def overfitted(self) -> bool:
+        """Whether the networks were past their best before half of their training."""
+        return self.stop_at < 0.5
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class InputEffect:
+    """What one input does for a trained candidate, on its validation rows.
+
+    likelihood_lost : the log likelihood that is lost when it is switched off
+    loss_share      : the same, as a share of the loss
+    gain_alone      : the log likelihood that a line on it alone gains
+    """
+
+    likelihood_lost: float
+    loss_share: float
+    gain_alone: float
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Result:
-    """How a candidate did on its validation rows. A training that failed has the loss `inf`.
+    """How a candidate did on its validation rows. A training that diverged has the loss `inf`.
 
-    halt      : the share of the training schedule at which the folds did best
-    sharpness : the factor on the logits that calibrated the probabilities
-    cut       : the probability from which the positive class is best named, for a label metric
-    blocks    : the loss on each of some blocks of rows, which are the same for all candidates
-    relevance : (n_folds, n_inputs), from the weights alone
-    worth     : for each of the genome's inputs, how much the validation rows miss it when it is
-                switched off in the trained networks: in log likelihood, and as a share of the loss;
-                and the log likelihood that it gains alone
+    block_losses  : the loss on each of some blocks of rows, which all candidates share
+    relevance     : (n_folds, n_inputs), from the weights alone
+    input_effects : one for each of the genome's inputs
     """
 
     loss: float
     parameters: int = 0
-    halt: float = 1.0
-    sharpness: float = 1.0
-    cut: float | None = None
-    blocks: Array | None = None
+    fit: Fit = Fit()
+    block_losses: Array | None = None
     relevance: Array | None = None
-    worth: list[tuple[float, float, float]] | None = None
+    input_effects: list[InputEffect] | None = None
     checkpoint: Checkpoint | None = None
-
-    def lean(self) -> "Result":
-        """Without the extras, which are too large to keep for every candidate."""
-        return Result(self.loss, self.parameters, self.halt, self.sharpness, self.cut)
 
     def error(self, other: "Result") -> float:
         """The standard error of the difference between two losses, paired by block."""
-        if self.blocks is None or other.blocks is None or self.blocks.shape != other.blocks.shape:
+        ours, theirs = self.block_losses, other.block_losses
+        if ours is None or theirs is None or ours.shape != theirs.shape:
             return 0.0
-        differences = self.blocks - other.blocks
-        return float(np.std(differences, ddof=1)) / math.sqrt(len(differences))
+        return float(np.std(ours - theirs, ddof=1)) / math.sqrt(len(ours))
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    """A scored candidate. `handicap` is the part of its loss that selection may have hidden."""
+class RankInputs:
+    """Asks for a forward regression on all inputs, in each fold. No network is trained."""
+
+    fidelity: float
+    folds: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Relevance:
+    """The answer to `RankInputs`: (n_folds, n_inputs), higher for the likelier."""
+
+    by_fold: Array
+
+    @property
+    def ranking(self) -> list[int]:
+        """The inputs, likeliest first, over all folds."""
+        return np.argsort(-self.by_fold.mean(axis=0), kind="stable").tolist()
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    """A candidate with its result. `selection_bias` is the loss that selection may have hidden."""
 
     candidate: Candidate
     result: Result
-    handicap: float = 0.0
+    selection_bias: float = 0.0
 
     @property
     def genome(self) -> Genome:
@@ -106,4 +164,16 @@ class Entry:
 
     @property
     def loss(self) -> float:
-        return self.result.loss + self.handicap
+        return self.result.loss + self.selection_bias
+
+
+T = TypeVar("T")
+Question: TypeAlias = Candidate | RankInputs
+Answer: TypeAlias = Result | Relevance
+Plan = Generator[list[Any], list[Any], T]
+"""Yields batches of `Question`s, and is sent an `Answer` to each."""
+
+
+def order(scored: Scored) -> tuple[float, int]:
+    """Lower losses first; fewer parameters break ties."""
+    return scored.loss, scored.result.parameters

@@ -8,11 +8,15 @@ import numpy as np
 
 from autonn.networks.families import FAMILIES
 from autonn.networks.stack import Training
-from autonn.strategies.brief import Brief
-from autonn.strategies.messages import Entry
+from autonn.strategies.messages import Scored
+from autonn.strategies.spec import SearchSpec
 
 LARGE = 4000
 """Past this many parameters, a network may be lengthened less."""
+LARGE_SHARE, ALWAYS_ALLOWED = 0.3, 2.5
+"""Even the largest gets this share of the effort's longest training, and this length."""
+STARTUP_TRIALS = 4
+"""Results that Optuna needs before its model beats chance; a batch has at least as many."""
 UNDERFIT: list[dict[str, float]] = [
     {"length": 2.5, "input_penalty": 0.7},
     {"length": 2.5, "input_penalty": 1.5},
@@ -30,18 +34,20 @@ when its training ended, and for one that had long been past its best."""
 
 
 class Tuner:
-    def __init__(self, brief: Brief, start: Entry, rng: np.random.Generator) -> None:
+    def __init__(self, spec: SearchSpec, start: Scored, rng: np.random.Generator) -> None:
         self.rng, self.base = rng, start.genome.training
-        self.ranges = {name: brief.space.ranges[name] for name in brief.space.tune}
+        self.ranges = {name: spec.space.ranges[name] for name in spec.space.tune}
         if "length" in self.ranges:
             low, high = self.ranges["length"]
-            longest = brief.effort.longest * min(1, max(0.3, LARGE / (1 + start.result.parameters)))
-            longest = max(longest, 2.5)
+            longest = spec.effort.longest * min(
+                1, max(LARGE_SHARE, LARGE / (1 + start.result.parameters))
+            )
+            longest = max(longest, ALWAYS_ALLOWED)
             self.ranges["length"] = low, max(low, min(high, longest))
         descends = FAMILIES[start.genome.architecture.family].descends
-        self.left = brief.effort.trials if self.ranges and descends else 0
-        self.batch = max(4, brief.effort.trials // 3)
-        self.first = UNDERFIT if start.result.halt > 0.5 else OVERFIT
+        self.left = spec.effort.trials if self.ranges and descends else 0
+        self.batch = max(STARTUP_TRIALS, spec.effort.trials // 3)
+        self.first = UNDERFIT if start.result.fit.stop_at > 0.5 else OVERFIT
         self.asked: list[dict[str, Any]] = []
         self.told = [(self.scaled({}), start.result.loss)]
 
@@ -77,7 +83,7 @@ class Tuner:
             for name, ends in self.ranges.items()
         }
         sampler = optuna.samplers.TPESampler(
-            n_startup_trials=4, constant_liar=True, seed=int(self.rng.integers(2**31))
+            n_startup_trials=STARTUP_TRIALS, constant_liar=True, seed=int(self.rng.integers(2**31))
         )
         verbosity = optuna.logging.get_verbosity()
         optuna.logging.set_verbosity(optuna.logging.ERROR)

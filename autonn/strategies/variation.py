@@ -9,12 +9,16 @@ import numpy as np
 from deap import tools
 
 from autonn.networks.stack import Architecture
-from autonn.strategies.brief import Brief
 from autonn.strategies.messages import Genome
+from autonn.strategies.spec import SearchSpec
 
 BLIND, CROSS, RESHAPE = 0.2, 0.3, 0.4
 """The shares of moves that ignore the ranking, of children that have two parents, and of
 mutations that change the architecture."""
+FURTHER_MOVE, FURTHER_RESHAPE = 0.25, 0.6
+"""The chance of one more change: of a child's inputs, and of a random genome's architecture."""
+SWAPS, CAPPED_SWAPS = 2, 8
+"""Swaps for each addition and each drop. Under a tight cap, only swaps can help."""
 GLOBAL_RANDOM = Lock()
 
 
@@ -33,10 +37,12 @@ def seeded(rng: np.random.Generator) -> Iterator[None]:
 class Variation:
     """Use within `seeded`. With a `ranking`, likely inputs go on sooner and off later."""
 
-    def __init__(self, brief: Brief, ranking: Sequence[int] | None) -> None:
-        self.brief, self.ranking = brief, ranking
+    def __init__(
+        self, spec: SearchSpec, ranking: Sequence[int] | None = None, cap_binds: bool = False
+    ) -> None:
+        self.spec, self.ranking = spec, ranking
         self.rank = {i: place for place, i in enumerate(ranking or ())}
-        self.full = False
+        self.cap_binds = cap_binds
         """Whether the cap is so tight that moves should mostly change which inputs fill it."""
         self.neighbours: dict[Architecture, list[Architecture]] = {}
 
@@ -48,25 +54,25 @@ class Variation:
             mixed, _ = tools.cxUniform(*switches, indpb=0.5)
             inputs = {i for i, on in zip(either, mixed, strict=True) if on}
             shape = random.choice([shape, father.architecture])
-        elif random.random() < RESHAPE / (1 + self.full) and self.near(shape):
+        elif random.random() < RESHAPE / (1 + self.cap_binds) and self.near(shape):
             shape = self.reshaped(shape)
         else:
             self.move(inputs)
-            while random.random() < 0.25:
+            while random.random() < FURTHER_MOVE:
                 self.move(inputs)
         return self.repaired(inputs), shape
 
     def random(self) -> tuple[set[int], Architecture]:
-        count = random.randint(1, self.brief.cap)
-        inputs = set(random.sample(range(self.brief.n_inputs), count))
-        shape = self.brief.space.start(random.choice(self.brief.space.families))
-        while random.random() < 0.6 and self.near(shape):
+        count = random.randint(1, self.spec.cap)
+        inputs = set(random.sample(range(self.spec.n_inputs), count))
+        shape = self.spec.space.start(random.choice(self.spec.space.families))
+        while random.random() < FURTHER_RESHAPE and self.near(shape):
             shape = self.reshaped(shape)
         return self.repaired(inputs), shape
 
     def near(self, shape: Architecture) -> list[Architecture]:
         if shape not in self.neighbours:
-            self.neighbours[shape] = self.brief.space.neighbours(shape)
+            self.neighbours[shape] = self.spec.space.neighbours(shape)
         return self.neighbours[shape]
 
     def reshaped(self, shape: Architecture) -> Architecture:
@@ -74,10 +80,12 @@ class Variation:
 
     def move(self, inputs: set[int]) -> None:
         """Add an input, drop one, or swap two. A dropped input may take its assay along."""
-        kind = random.choice(["add", "drop", *["swap"] * (8 if self.full else 2)])
+        kind = random.choice(
+            ["add", "drop", *["swap"] * (CAPPED_SWAPS if self.cap_binds else SWAPS)]
+        )
         added = self.to_add(inputs) if kind != "drop" else None
         if kind != "add" and (dropped := self.to_drop(inputs)) is not None:
-            assays = self.brief.assays
+            assays = self.spec.assays
             whole = assays is not None and random.random() < 0.5
             inputs -= {i for i in inputs if assays and whole and assays[i] == assays[dropped]}
             inputs.discard(dropped)
@@ -85,18 +93,18 @@ class Variation:
             inputs.add(added)
 
     def to_add(self, inputs: set[int]) -> int | None:
-        n_off = self.brief.n_inputs - len(inputs)
+        n_off = self.spec.n_inputs - len(inputs)
         if not n_off:
             return None
         if self.ranking is None or random.random() < BLIND:
-            while (i := random.randrange(self.brief.n_inputs)) in inputs:
+            while (i := random.randrange(self.spec.n_inputs)) in inputs:
                 pass
             return i
         place = int(random.expovariate(1 / (4 + len(inputs) / 2))) % n_off
         return [i for i in self.ranking[: place + len(inputs) + 1] if i not in inputs][place]
 
     def to_drop(self, inputs: set[int]) -> int | None:
-        free = sorted(inputs.difference(self.brief.keep))
+        free = sorted(inputs.difference(self.spec.keep))
         if not free:
             return None
         if self.ranking is None or random.random() < BLIND:
@@ -104,7 +112,7 @@ class Variation:
         return max(random.choices(free, k=2), key=self.rank.__getitem__)
 
     def repaired(self, inputs: set[int]) -> set[int]:
-        inputs.update(self.brief.keep)
-        while len(inputs) > self.brief.cap:
+        inputs.update(self.spec.keep)
+        while len(inputs) > self.spec.cap:
             inputs.discard(self.to_drop(inputs))  # type: ignore[arg-type]
         return inputs or {self.to_add(inputs) or 0}

@@ -10,7 +10,13 @@ Array = NDArray[Any]
 BINS = {"linear": 0, "plain": 0, "whitened": 0, "bins": 8, "fine-bins": 20}
 SQUASH = {"linear": np.inf, "plain": 3, "whitened": 3, "bins": 3, "fine-bins": 10}
 """The bound that each kind squashes its numbers to."""
-SAMPLE_ROWS, CLIP, RIDGE, BIN_GAIN = 2000, 6.0, 1e-7, 3.0
+SAMPLE_ROWS = 2000
+"""Enough to place 20 bins; a basis is fitted for every stack, so it has to be quick."""
+CLIP, RIDGE = 6.0, 1e-7
+"""For whitening: the bound on a scaled value, so that one outlier sets no axis, and the share of
+the largest variance that is added to each, so that rounding error is not blown up."""
+BIN_GAIN = 3.0
+"""The length of all of a column's bins together. It makes them learn about as fast as it does."""
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from autonn.errors import AutoNNError
+from autonn.options import Notation
 from autonn.tables import dates, numbers
-from autonn.tables.notation import Notation
-from autonn.tables.reader import Table
+from autonn.tables.reading.reader import Table
 from autonn.tables.text import folded, tidy
 
 

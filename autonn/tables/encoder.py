@@ -1,9 +1,9 @@
 """Typed columns to one float32 matrix. An encoder is fitted on training rows, without targets."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,12 @@ from autonn.errors import AutoNNError
 from autonn.tables.columns import Column
 from autonn.tables.text import folded
 
-MAX_LEVELS, SAMPLE_ROWS, LARGEST = 64, 100_000, 1e6
+MAX_LEVELS = 64
+"""Each level costs a matrix column."""
+SAMPLE_ROWS = 100_000
+"""Values that are sorted to find a column's quantiles."""
+LARGEST = 1e6
+"""The bound on a scaled value, which keeps its square within single precision."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +113,7 @@ class Number:
         fractions = self.style != "%" and self.low >= -1 and self.high <= 1
         return column.values / 100 if column.style == "%" and fractions else column.values
 
-    def surprises(self, column: Column) -> int:
+    def count_unfamiliar(self, column: Column) -> int:
         """How many values lie outside the training range by more than half its width."""
         unsigned = self.style == "%" != column.style and self.high > 2
         if unsigned and 0 < np.nanmax(np.abs(column.values), initial=0) < 1:
@@ -189,7 +194,7 @@ class Category:
     def encode(self, column: Column, out: NDArray[np.float32]) -> None:
         out[...] = self.codes[self.slots_of(column)]
 
-    def surprises(self, column: Column) -> int:
+    def count_unfamiliar(self, column: Column) -> int:
         """How many cells hold a level that training never saw."""
         return int(np.count_nonzero((self.slots_of(column) < 0) & (column.values >= 0)))
 
@@ -227,12 +232,3 @@ class Encoder:
 
     def only(self, inputs: Sequence[int]) -> "Encoder":
         return Encoder([self.inputs[i] for i in inputs])
-
-    def to_json(self) -> list[dict[str, Any]]:
-        return [asdict(each) for each in self.inputs]
-
-    @classmethod
-    def from_json(cls, inputs: list[dict[str, Any]]) -> "Encoder":
-        return cls(
-            [(Category if each["kind"] == "category" else Number)(**each) for each in inputs]
-        )

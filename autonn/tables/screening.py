@@ -14,7 +14,10 @@ from autonn.tables.target import Target
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|pid|uid|uuid|key|index|row|no|nr)\.?)$|^(?i:id)[\W_]|[a-z]I[dD]$"
 )
-LEAK, SAMPLE_ROWS = 0.97, 2000
+LEAK = 0.97
+"""The share of the disagreement between rows that a column has to remove to be too good."""
+SAMPLE_ROWS = 2000
+"""Rows that are sorted by each column to find that."""
 
 
 def unusable(column: Column, named: bool) -> str | None:

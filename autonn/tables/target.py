@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from autonn.errors import AutoNNError, listed, suggestion
 from autonn.tables.columns import typed
-from autonn.tables.reader import Table
+from autonn.tables.reading.reader import Table
 from autonn.tables.text import folded, tidy
 
 MAX_CLASSES = 200
+"""A target with more is nearly always an id, or numbers that were read as text."""
 LARGEST = 1e100
 """Squared errors have to stay finite."""
 
@@ -29,6 +30,15 @@ class Target:
     @property
     def name(self) -> str:
         return ", ".join(self.names)
+
+    @property
+    def task(self) -> str:
+        return "classification" if self.classes else "regression"
+
+    @property
+    def n_outputs(self) -> int:
+        """Of a network. Two classes need only one."""
+        return 1 if len(self.classes) == 2 else len(self.classes or self.names)
 
     @property
     def known(self) -> NDArray[np.bool_]:

@@ -27,7 +27,7 @@ def main():
         frame[80:], FLAVOURS, inputs=INPUTS, test=frame[:80], **options, **budget
     )
     for flavour, model in models.items():
-        correlation = model.findings_.facts["test"]["metrics"][0]["correlation"]
+        correlation = model.findings_.test.figures[0].correlation
         found = f"test correlation {correlation:.2f}" if correlation else "not predictable"
         print(f"{flavour}: {len(model.selected_inputs_)} of 24 inputs, {found}")
 

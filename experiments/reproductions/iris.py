@@ -9,6 +9,11 @@ from autonn.strategies import space
 
 
 def accuracy(seed: int) -> float:
+    """On the other 75 rows.
+
+    >>> sum(map(accuracy, range(3))) / 3 >= 0.9
+    True
+    """
     X, X_test, y, y_test = train_test_split(
         *load_iris(return_X_y=True), test_size=75, random_state=seed
     )

@@ -4,10 +4,10 @@ german_credit and a sample of polish_bankruptcy's first 12 ratios stand in. An e
 for C4.5, and there is no RIPPER.
 """
 
-from autonn import workflow
+from autonn.options import Roles, Settings
 from autonn.report import terminal
-from autonn.runs.request import Request
-from autonn.runs.settings import Roles, Settings
+from autonn.run.foreground import run_in_foreground
+from autonn.run.request import Request
 from experiments import tables
 
 LEARNERS = ("entropy tree", "3-NN", "SVM", "naive Bayes")
@@ -23,12 +23,16 @@ def main():
             "space": {"numbers": ["plain"], "widths": [8]},
         }
         learners = Settings(cv=3, assessment="nested", scoring="accuracy", **shared)
-        (found,) = workflow.run(Request(frame, learners, Roles(target="class"), rivals=LEARNERS))
+        (found,) = run_in_foreground(
+            Request(frame, learners, Roles(target="class"), baselines=LEARNERS)
+        )
         print(terminal.league(found))
         searches = Settings(strategy="auto", assessment="none", **shared)
-        (found,) = workflow.run(Request(frame, searches, Roles(target="class")))
+        (found,) = run_in_foreground(Request(frame, searches, Roles(target="class")))
         stages = [
-            stage for stage in found.history["stage"] if stage not in ("confirm", "trim", "tune")
+            stage
+            for stage in found.search.history.stage
+            if stage not in ("confirm", "trim", "tune")
         ]
         print(f"Chosen search: {stages[-1]}, with {len(found.model.inputs)} inputs\n", flush=True)
 

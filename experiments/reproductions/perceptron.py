@@ -8,7 +8,17 @@ OR = [((0, 0), 0), ((0, 1), 1), ((1, 0), 1), ((1, 1), 1)]
 
 
 def steps(rows=OR, weights=(0.1, 0.3), rate=0.2) -> Iterator[tuple[int, int, np.ndarray]]:
-    """For each row: the output, the error, and the weights after. Ends with a clean epoch."""
+    """For each row: the output, the error, and the weights after. Ends with a clean epoch.
+
+    >>> outputs, errors, weights = zip(*steps())
+    >>> outputs
+    (0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1, 0, 1, 1, 1)
+    >>> errors
+    (0, 1, 1, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 0, 0)
+    >>> np.round(weights, 12).T.tolist()  # doctest: +NORMALIZE_WHITESPACE
+    [[0.1, 0.1, 0.3, 0.3, 0.3, 0.3, 0.5, 0.5, 0.5, 0.5, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7],
+     [0.3, 0.5, 0.5, 0.5, 0.5, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7, 0.7]]
+    """
     weights, wrong = np.array(weights), True
     while wrong:
         wrong = False

@@ -12,23 +12,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import RobustScaler
 
 from autonn.networks import mlp
-from autonn.networks.activations import Sigmoid, sigmoid
+from autonn.networks.activations import Sigmoid
 from autonn.networks.layers import scores_of
-from autonn.networks.losses import Squared
 from autonn.networks.stack import Architecture, Member, Stack, Training
 from autonn.networks.trainer import descend
 from experiments import tables
+from testkit.references import SquaredSigmoid
 
 ALTMAN = ["Attr3", "Attr6", "Attr7", "Attr8", "Attr9"]
 MIXES = {"50/50": 20, "80/20": 5, "90/10": 2}
-
-
-class SquaredSigmoid(Squared):
-    """Classic backpropagation: the squared error of sigmoid outputs."""
-
-    def delta(self, scores, targets):
-        sigmoid(scores)
-        scores *= (scores - targets) * (1 - scores)
 
 
 def network_hits(X, y, X_test, y_test, seed):
@@ -36,7 +28,7 @@ def network_hits(X, y, X_test, y_test, seed):
     training = Training("momentum", learning_rate=2, momentum=0.9, rate_decay=False)
     member = Member(Architecture(hidden=(10,)), training, np.ones(5, bool), np.ones(len(X)), seed)
     stack = Stack(X, np.eye(2)[y], False, [member], steps=3000)
-    weights = descend(*mlp.initial(stack, [Sigmoid], 2), stack, SquaredSigmoid())
+    weights = descend(*mlp.initial(stack, [Sigmoid], 2), stack, SquaredSigmoid()).weights
     high = expit(scores_of(weights, [Sigmoid], X_test)[0].T) > 0.5
     return (high == np.eye(2, dtype=bool)[y_test]).all(axis=1)
 

@@ -21,13 +21,17 @@ def actions(returns: np.ndarray) -> np.ndarray:
 
 def trading(predicted: np.ndarray, actual: np.ndarray) -> dict[str, float]:
     """The study names the average trade result without defining it. Ours counts +1 for the right
-    action, -1 for the opposite one, and 0 otherwise."""
+    action, -1 for the opposite one, and 0 otherwise.
+
+    >>> trading(np.array([1, 1, -1, 0, 0]), np.array([2, -1, -3, 0.2, 4]))
+    {'ATR': 0.4, 'total return': 4.0, 'return per trade': 1.3333333333333333}
+    """
     ours, right = actions(predicted), actions(actual)
     total = float(ours @ actual)
     return {
         "ATR": float(np.mean((ours == right) * 1 - (ours * right < 0))),
         "total return": total,
-        "return per trade": total / max(1, np.count_nonzero(ours)),
+        "return per trade": total / max(1, int(np.count_nonzero(ours))),
     }
 
 
@@ -43,7 +47,7 @@ def main():
     credit = tables.read("german_credit").sample(frac=1, random_state=0)
     for family in ("mlp", "rbf", "pnn", "lvq"):
         model = searched(family, credit[:750], "class", test=credit[750:])
-        figures = model.findings_.facts["test"]["metrics"][0]
+        figures = vars(model.findings_.test.figures[0])
         rates = f"hit rate {figures['accuracy']:.1%}, on bads {figures['hit_rates'][0]:.1%}"
         print(f"credit, {family}: {model.topology_}, {rates}", flush=True)
     stock = pd.read_csv(tables.DATA / "weekly.csv.gz").drop(columns="Direction")

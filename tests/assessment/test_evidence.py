@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import autonn
-from experiments.verdicts import right_verdicts, table_with_copies
+from testkit.verdicts import right_verdicts, table_with_copies
 from tests.helpers import TINY, numbers_table
 
 
 @pytest.fixture(autouse=True)
 def without_comparison_models(monkeypatch):
-    monkeypatch.setattr("autonn.runs.comparison.USUAL", ())
+    monkeypatch.setattr("autonn.assessment.baselines.comparison.USUAL", ())
 
 
 def test_needed_duplicated_and_noise_columns_get_their_verdicts():

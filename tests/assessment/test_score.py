@@ -1,10 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy.stats import norm
 from sklearn import metrics as sk
 
-from autonn.assessment.metrics import Metric, Predictions, Rmse
-from autonn.assessment.score import assess, figures
-from autonn.assessment.scorers import scorer_metric
+from autonn.assessment import figures as described
+from autonn.assessment.baselines.comparison import compared
+from autonn.assessment.intervals import assess
+from autonn.problem.metrics import Metric, Predictions, Rmse
+from autonn.problem.scorers import scorer_metric
+from autonn.results.scores import figures_by_name
+
+
+def figures(predictions, classes):
+    return [figures_by_name(each) for each in described.figures(predictions, classes)]
 
 
 def numbers(seed=0, n=200, blocks=None):
@@ -99,3 +109,12 @@ def test_repeated_subjects_do_not_narrow_the_interval():
     copies = once.take(np.arange(40).repeat(10))
     widths = [(a := assess(Rmse(), each, "holdout")).high - a.low for each in (once, copies)]
     assert widths[0] == pytest.approx(widths[1])
+
+
+def test_a_nested_interval_and_its_test_allow_for_the_shared_training_rows():
+    made = numbers()
+    plain, nested = (assess(Rmse(), made, method) for method in ("holdout", "nested"))
+    assert (nested.high - nested.low) / (plain.high - plain.low) == pytest.approx(1.83, abs=0.02)
+    worse = replace(made, values=made.values + 0.3)
+    plain, nested = (compared("", Rmse(), made, worse, method) for method in ("holdout", "nested"))
+    assert norm.isf(plain.p_value / 2) / norm.isf(nested.p_value / 2) == pytest.approx(1.5, 0.02)

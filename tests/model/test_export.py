@@ -12,7 +12,7 @@ import pytest
 import autonn
 from autonn import AutoNNError
 from autonn.networks.activations import ACTIVATIONS
-from experiments.exports import c_predictions, onnx_predictions
+from testkit.exports import c_predictions, onnx_predictions
 from tests.helpers import TINY, mixed_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::autonn.AutoNNWarning")

@@ -8,7 +8,7 @@ import pytest
 from autonn.networks import losses
 from autonn.networks.families import FAMILIES
 from autonn.networks.stack import Architecture, select
-from experiments import references
+from testkit import references
 from tests.networks.stacks import member, problem, stack_of
 
 CASES = [
@@ -38,7 +38,9 @@ def three_members(name, depth):
 
 def scores(stack, X=None):
     family = FAMILIES[stack.architecture.family]
-    return family.predict(family.train(stack), stack.architecture, stack.X if X is None else X)
+    return family.predict(
+        family.train(stack).weights, stack.architecture, stack.X if X is None else X
+    )
 
 
 @pytest.mark.parametrize(("name", "task", "depth"), CASES)
@@ -69,7 +71,7 @@ class TestEveryFamily:
 
     def test_some_members_predict_without_the_others(self, name, task, depth):
         stack, family = stack_of(task, three_members(name, depth), 8), FAMILIES[name]
-        weights = family.train(stack)
+        weights = family.train(stack).weights
         some = family.predict(select(weights, [2]), stack.architecture, stack.X[:1])
         np.testing.assert_allclose(some[0], scores(stack)[2, :, :1], atol=1e-8)
 

@@ -9,7 +9,7 @@ from autonn.networks.losses import Logistic, Softmax, Squared
 from autonn.networks.modular import Mixture
 from autonn.networks.stack import Architecture, Member, Stack, Training, with_ones
 from autonn.networks.trainer import descend
-from experiments.reproductions.wilson_sharda import SquaredSigmoid
+from testkit.references import SquaredSigmoid
 
 LOSSES = {  # the loss, its number of scores, and its number of targets
     "one number": (Squared(), 1, 1),
@@ -62,7 +62,7 @@ def test_backpropagation_with_momentum_matches_the_worked_example(
     training = Training("momentum", learning_rate=0.45, momentum=0.9, rate_decay=False)
     member = Member(Architecture(), training, np.ones(2, bool), np.ones(1), 0)
     stack = Stack(np.ones((1, 2)), np.ones((1, 1)), False, [member], steps)
-    weights = descend(layers, (layers.parameters != 0) * 1.0, stack, SquaredSigmoid())
+    weights = descend(layers, (layers.parameters != 0) * 1.0, stack, SquaredSigmoid()).weights
     np.testing.assert_allclose(weights["w1"][0, 0], [*output, 0], atol=1e-6)
     np.testing.assert_allclose(weights["w0"][0], [[*into_h1, 0], [into_h2, into_h2, 0]], atol=1e-6)
     net = scores_of(weights, [Sigmoid], stack.X).item()

@@ -14,7 +14,7 @@ SHAPE = Architecture(hidden=(8,))
 
 
 def errors(stack, rows=slice(None)):
-    scores = Mlp().predict(Mlp().train(stack), stack.architecture, stack.X)
+    scores = Mlp().predict(Mlp().train(stack).weights, stack.architecture, stack.X)
     return np.square(scores - stack.Y.T)[:, 0, rows].mean(axis=1)
 
 
@@ -24,11 +24,11 @@ def test_every_optimiser_learns(optimiser):
     assert errors(stack_of("number", [one], 400))[0] < 0.1  # the target's variance is 1.4
 
 
-@pytest.mark.parametrize("juries", [None, np.eye(2)])
-def test_a_diverging_member_harms_no_other(juries):
+@pytest.mark.parametrize("monitored", [None, np.eye(2)])
+def test_a_diverging_member_harms_no_other(monitored):
     calm, wild = (member(SHAPE, fold=0, optimiser="momentum", learning_rate=r) for r in (0.05, 1e9))
-    together = errors(stack_of("number", [calm, wild], juries=juries))
-    alone = errors(stack_of("number", [calm], juries=None if juries is None else np.eye(1)))
+    together = errors(stack_of("number", [calm, wild], monitored=monitored))
+    alone = errors(stack_of("number", [calm], monitored=None if monitored is None else np.eye(1)))
     assert not together[1] < 1e6
     assert together[0] == pytest.approx(alone[0])
 
@@ -37,14 +37,14 @@ def test_stopping_keeps_the_best_checkpoint():
     wide = member(Architecture(hidden=(64, 64)), fold=0, n_rows=60, learning_rate=0.005)
     stack = stack_of("number", [wide], 600)
     stack = replace(stack, Y=np.random.default_rng(5).normal(size=(60, 1)))
-    stopped, held = replace(stack, juries=np.eye(1)), wide.stopping > 0
+    stopped, held = replace(stack, monitored=np.eye(1)), wide.stopping > 0
     assert errors(stopped, held) < 0.8 * errors(stack, held)
-    assert Mlp().train(stopped)["halt"] < 0.2
+    assert Mlp().train(stopped).stop_at < 0.2
 
 
 def test_patience_ends_a_training_early():
     seen = []
-    stack = stack_of("number", [member(SHAPE, fold=0, patience=20)], 80_000, juries=np.eye(1))
+    stack = stack_of("number", [member(SHAPE, fold=0, patience=20)], 80_000, monitored=np.eye(1))
     noise = np.random.default_rng(0).normal(size=(200, 1))
     Mlp().train(replace(stack, Y=noise, pace=lambda share: seen.append(share) or share))
     assert max(seen) < 0.05
@@ -52,15 +52,17 @@ def test_patience_ends_a_training_early():
 
 def test_a_member_is_not_stopped_by_its_own_rows_if_it_is_not_on_its_jury():
     members = [member(SHAPE, fold=fold) for fold in (0, 1)]
-    stack = stack_of("number", members, juries=1 - np.eye(2))
+    stack = stack_of("number", members, monitored=1 - np.eye(2))
     blind = [replace(members[0], stopping=members[0].stopping * 0), members[1]]
-    first, second = (Mlp().train(replace(stack, members=m))["w0"][0] for m in (members, blind))
+    first, second = (
+        Mlp().train(replace(stack, members=m)).weights["w0"][0] for m in (members, blind)
+    )
     np.testing.assert_allclose(first, second)
 
 
 def test_the_input_penalty_switches_noise_off():
     stack = stack_of("number", [member(Architecture(hidden=(32,)), input_penalty=1.0)], 400)
-    relevance = Mlp().relevance(Mlp().train(stack), stack, 4)[0]
+    relevance = Mlp().relevance(Mlp().train(stack).weights, stack, 4)[0]
     assert relevance[2:].max() < 0.05 * relevance[:2].min()
 
 
@@ -72,7 +74,7 @@ def test_annealing_noise_changes_training_but_not_prediction():
 def test_a_checkpoint_carries_a_network_on():
     first = member(replace(SHAPE, skip=True), features=(1, 1, 0, 1))
     stack = stack_of("number", [first])
-    again = replace(first, seed=9, start=Mlp().checkpoint(Mlp().train(stack), 0, first))
+    again = replace(first, seed=9, start=Mlp().checkpoint(Mlp().train(stack).weights, 0, first))
     assert errors(replace(stack, members=[again], steps=0)) == pytest.approx(errors(stack))
 
 

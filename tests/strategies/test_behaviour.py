@@ -7,9 +7,9 @@ import pytest
 
 from autonn.errors import AutoNNError
 from autonn.strategies.catalogue import STRATEGIES
-from autonn.strategies.messages import Entry, Result
+from autonn.strategies.messages import Result, Scored
 from autonn.strategies.tuning import Tuner
-from tests.strategies.made_up import additive, brief, drive
+from tests.strategies.made_up import additive, drive, spec
 from tests.strategies.test_contract import ONE_POINT, picked
 
 
@@ -19,12 +19,12 @@ def jointly(inputs):
 
 
 def test_forward_makes_one_ordered_pass_and_then_tries_all():
-    asked = drive(STRATEGIES["forward"](brief(4, ONE_POINT)))
+    asked = drive(STRATEGIES["forward"](spec(4, ONE_POINT)))
     assert [c.genome.inputs for c in asked] == [(0,), (0, 1), (0, 1, 2), (0, 1, 3), (0, 1, 2, 3)]
 
 
 def test_forward_admits_a_tie_and_advances_its_architectures_side_by_side():
-    strategy = STRATEGIES["forward"](brief(3))
+    strategy = STRATEGIES["forward"](spec(3))
     assert len({c.genome.architecture for c in strategy.ask()}) == 6
     strategy.tell([Result(1.0)] * 6)
     strategy.tell([Result(1.0) for _ in strategy.ask()])
@@ -36,19 +36,17 @@ def test_forward_admits_a_tie_and_advances_its_architectures_side_by_side():
     [("greedy", False), ("backward", True), ("best-first", True), ("genetic", True)],
 )
 def test_inputs_that_help_only_jointly(name, finds):
-    assert (picked(STRATEGIES[name](brief(4, ONE_POINT)), jointly).genome.inputs == (0, 2)) == finds
+    assert (picked(STRATEGIES[name](spec(4, ONE_POINT)), jointly).genome.inputs == (0, 2)) == finds
 
 
 def test_exhaustive_scores_every_subset_and_refuses_too_many():
-    assert (
-        len({c.genome.inputs for c in drive(STRATEGIES["exhaustive"](brief(5, ONE_POINT)))}) == 31
-    )
+    assert len({c.genome.inputs for c in drive(STRATEGIES["exhaustive"](spec(5, ONE_POINT)))}) == 31
     with pytest.raises(AutoNNError, match="16,777,215 input sets"):
-        STRATEGIES["exhaustive"].check(brief(24))
+        STRATEGIES["exhaustive"].check(spec(24))
 
 
 def test_the_genetic_search_stops_on_a_plateau():
-    plan = brief()
+    plan = spec()
     strategy = STRATEGIES["genetic"](
         replace(plan, effort=replace(plan.effort, generations=500, patience=3))
     )
@@ -58,7 +56,7 @@ def test_the_genetic_search_stops_on_a_plateau():
 
 
 def test_evolution_works_without_the_scout():
-    strategy = STRATEGIES["genetic"](brief(stated={"scout": False}))
+    strategy = STRATEGIES["genetic"](spec(stated={"scout": False}))
     assert picked(strategy).genome.inputs == (1, 3, 5)
     assert not strategy.ladder.rungs
 
@@ -67,7 +65,7 @@ def test_a_cheap_assay_wins_over_a_dear_input_that_says_the_same():
     def either(inputs):
         return 1 - 0.5 * (1 in inputs or {0, 2} <= set(inputs))
 
-    priced = brief(4, ONE_POINT, assays=[0, 1, 0, 2], prices=[3, 50, 1])
+    priced = spec(4, ONE_POINT, assays=[0, 1, 0, 2], prices=[3, 50, 1])
     assert priced.cost((0, 1, 2)) == 53
     assert picked(STRATEGIES["genetic"](priced), either).genome.inputs == (0, 2)
 
@@ -76,12 +74,12 @@ def test_a_lead_within_luck_does_not_displace_the_ladder():
     def lucky(inputs):
         return additive(inputs) - 0.212 * (inputs == (1, 3, 4))
 
-    assert picked(STRATEGIES["genetic"](brief(stated=ONE_POINT)), lucky).genome.inputs == (1, 3, 5)
+    assert picked(STRATEGIES["genetic"](spec(stated=ONE_POINT)), lucky).genome.inputs == (1, 3, 5)
 
 
 @pytest.mark.parametrize("name", ["grow", "prune", "automlp"])
 def test_sizing_tries_widths_beside_the_listed_ones(name):
-    asked = drive(STRATEGIES[name](brief()))
+    asked = drive(STRATEGIES[name](spec()))
     assert {c.genome.architecture.hidden[:1] for c in asked} - {
         (),
         (2,),
@@ -96,9 +94,9 @@ def test_sizing_tries_widths_beside_the_listed_ones(name):
 
 def test_tuning_closes_in_on_the_best_rate_and_repeats_exactly():
     def tuned():
-        plan = brief(stated={"tune": ["learning_rate"]})
+        plan = spec(stated={"tune": ["learning_rate"]})
         plan = replace(plan, effort=replace(plan.effort, trials=24))
-        start = Entry(plan.candidate([0], plan.space.start()), Result(1.0))
+        start = Scored(plan.candidate([0], plan.space.start()), Result(1.0))
         tuner, rates = Tuner(plan, start, np.random.default_rng(0)), []
         while batch := tuner.ask():
             rates += [training.learning_rate for training in batch]
@@ -111,8 +109,8 @@ def test_tuning_closes_in_on_the_best_rate_and_repeats_exactly():
 
 
 def test_the_scouts_network_never_enters_a_space_that_lacks_it():
-    plan = brief(stated=ONE_POINT)
+    plan = spec(stated=ONE_POINT)
     strategy = STRATEGIES["genetic"](replace(plan, effort=replace(plan.effort, fidelity=1)))
     asked = drive(strategy, lambda inputs: 1 - 0.1 * len(inputs))
-    shapes = {entry.genome.architecture for entry in strategy.best_at.values()}
-    assert shapes == {c.genome.architecture for c in asked[3:]} == {plan.space.start()}
+    shapes = {entry.genome.architecture for entry in strategy.evaluations.best_at.values()}
+    assert shapes == {c.genome.architecture for c in asked[2:]} == {plan.space.start()}

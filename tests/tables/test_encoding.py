@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autonn.errors import AutoNNError
-from autonn.tables import reader, screening
+from autonn.tables import screening
 from autonn.tables.basis import BINS, Basis
 from autonn.tables.columns import typed
 from autonn.tables.encoder import Encoder, Preparation
+from autonn.tables.reading import reader
 from autonn.tables.target import from_column
 from autonn.tables.text import Names
 
@@ -114,6 +115,8 @@ def test_names_globs_and_ranges():
 
 def test_fractions_for_a_column_of_percentages_are_refused():
     (known,) = Encoder.fit([column(["5%", "40%"])], Preparation()).inputs
-    assert known.surprises(column([0.5, 30])) == known.surprises(column(["0.5%"])) == 0
+    assert (
+        known.count_unfamiliar(column([0.5, 30])) == known.count_unfamiliar(column(["0.5%"])) == 0
+    )
     with pytest.raises(AutoNNError, match="learnt as percentages"):
-        known.surprises(column([0.05, 0.4]))
+        known.count_unfamiliar(column([0.05, 0.4]))

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autonn.errors import AutoNNError
-from autonn.tables import limits, reader
+from autonn.options import Notation
 from autonn.tables.columns import typed
-from autonn.tables.notation import Notation
-from tests.tables.forms import FORMS, same_columns, written
+from autonn.tables.reading import limits, reader
+from testkit.forms import FORMS, same_columns, written
 
 CLEAN = "size,price,city\n1.5,1200,Köln\n2.25,980,Oslo\n,15000,Köln\n4,7,NA\n"
 

@@ -1,0 +1,1 @@
+"""Plainer models, trained and scored on the same rows as the network."""

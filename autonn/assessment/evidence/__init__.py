@@ -1,0 +1,1 @@
+"""The evidence for each input, from retraining without it and from shuffling it."""

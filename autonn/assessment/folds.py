@@ -1,0 +1,67 @@
+"""An outer fold: a search that has ended, and the rows that it never saw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from autonn.execution.job import Job, Priority, Task
+from autonn.model.predictor import Predictor
+from autonn.networks.stack import Array
+from autonn.problem.metrics import Predictions
+from autonn.strategies.refinement import Selection
+from autonn.training.data import TrainingData
+from autonn.training.training_set import TrainingSet
+
+MOST_EVIDENCE_ROWS = 10_000
+"""Dozens of models predict these rows, and more would hardly narrow an interval."""
+
+
+@dataclass(frozen=True)
+class FoldData:
+    """What a worker holds of a fold. `held` is the encoded evidence rows, without their targets."""
+
+    train: TrainingData
+    held: Array
+
+
+@dataclass(frozen=True)
+class OuterFold:
+    """held   : its held-out rows, as places among the problem's
+    blocks : for every row of the problem, the block with which it is resampled
+    """
+
+    training: TrainingSet
+    selection: Selection
+    held: Array
+    blocks: Array
+
+    @property
+    def evidence_rows(self) -> Array:
+        """The held-out rows on which baselines and inputs are measured."""
+        return self.held[:: len(self.held) // MOST_EVIDENCE_ROWS + 1]
+
+    @cached_property
+    def data(self) -> FoldData:
+        return FoldData(self.training.data, self.training.encoded(self.evidence_rows))
+
+    def task(self, job: Job[FoldData, object], work: float) -> Task:
+        return Task(job, self.data, self.training.name, work, Priority.LAST)
+
+    def beside_truth(self, rows: Array, values: Array) -> Predictions:
+        """`values` for some rows of the problem. Every model gets the pick's threshold."""
+        problem = self.training.problem
+        made = Predictions(
+            problem.target.values[rows], values, problem.weights[rows], self.blocks[rows]
+        )
+        return problem.objective.rule.labelled(made, self.selection.pick.result.fit.threshold)
+
+    def predictions(self, model: Predictor) -> Predictions:
+        """Of the model of this fold's pick, for all held-out rows."""
+        columns = [self.training.problem.columns[i].take(self.held) for i in self.selection.inputs]
+        return self.beside_truth(self.held, model.predict(columns, len(self.held)))
+
+
+def pooled(folds: Sequence[OuterFold], values: Sequence[Array]) -> Predictions:
+    """What a model predicted for each fold's evidence rows, as one set."""
+    pairs = zip(folds, values, strict=True)
+    return Predictions.joined([fold.beside_truth(fold.evidence_rows, each) for fold, each in pairs])

@@ -1,0 +1,100 @@
+"""A model's whole computation, from raw values to its decision, as a list of operations."""
+
+from collections.abc import Callable
+from functools import reduce
+from operator import add
+
+import numpy as np
+
+from autonn.errors import AutoNNError
+from autonn.model.committee import Committee
+from autonn.model.export.operations import Count, Expression, Lookup, Program, Read, Softmax, Vector
+from autonn.model.predictor import Predictor
+from autonn.tables.basis import CLIP, Basis
+from autonn.tables.encoder import LARGEST, Category, Number
+
+ACTIVATIONS: dict[str, Callable[[Expression], Expression]] = {
+    "relu": lambda z: z.apply("maximum", 0.0),
+    "squareplus": lambda z: z + (z * z + 0.25).apply("sqrt"),
+    "tanh": lambda z: z.apply("tanh"),
+    "sigmoid": lambda z: (z * 0.5).apply("tanh") * 0.5 + 0.5,
+    "bell": lambda z: (z * z * -1.0).apply("exp"),
+    "linear": lambda z: z,
+}
+
+
+def describe(model: Predictor) -> Program:
+    committee = model.committee
+    if (family := committee.architecture.family) != "mlp":
+        raise AutoNNError(
+            f'The family {family!r} cannot be exported. Search with families = ["mlp"].'
+        )
+    program, columns = Program(committee.factors), list[Vector]()
+    for i, known in enumerate(model.encoder.inputs):
+        columns += (
+            category(program, i, known)
+            if isinstance(known, Category)
+            else number(program, i, known)
+        )
+    X = features(program, committee.basis, program.join("encoded", *columns))
+    outputs = [member(program, committee, i, X) for i in range(committee.size)]
+    program.compute("mean", reduce(add, outputs) / float(len(outputs)))
+    return program
+
+
+def number(program: Program, position: int, known: Number) -> list[Vector]:
+    raw = program.add(Read(program.vector("raw", 1), position))
+    value: Expression = raw.apply("filled", known.fill)
+    if known.cuts:
+        filled = program.compute("filled", value)
+        value = program.add(Count(program.vector("interval", 1), filled, np.array(known.cuts)))
+    # Rounded as the encoded matrix is, since whitening can magnify the difference.
+    scaled = ((value - known.centre) / known.scale).clip(-LARGEST, LARGEST).apply("single")
+    columns = [program.compute("scaled", scaled)]
+    if known.indicator:
+        columns.append(program.compute("missing", raw.apply("missing")))
+    return columns
+
+
+def category(program: Program, position: int, known: Category) -> list[Vector]:
+    slots = zip([*known.levels, ""], known.slots, strict=True)
+    rows = {label: slot for label, slot in slots if slot >= 0}
+    out = program.vector("one_hot", known.width)
+    return [program.add(Lookup(out, position, rows, len(known.codes) - 1, known.codes))]
+
+
+def features(program: Program, basis: Basis, Z: Vector) -> Vector:
+    if len(basis.mixed):
+        mixed = program.select("mixed", Z, basis.mixed)
+        centred = program.compute("centred", mixed.clip(-CLIP, CLIP) - basis.mean)
+        mixing = np.column_stack([basis.mixing.T, np.zeros(mixed.width)])
+        whitened = program.dense("whitened", centred, mixing)
+        places = np.arange(Z.width)
+        places[basis.mixed] = Z.width + np.arange(mixed.width)
+        Z = program.select("encoded", program.join("both", Z, whitened), places)
+    values = program.compute("squashed", Z / (Z * Z * basis.softness + 1.0).apply("sqrt"))
+    if len(basis.binned):
+        binned = program.select("binned", values, basis.binned)
+        bins = program.compute("bins", binned.clip(basis.low, basis.high))
+        values = program.join("with_bins", values, bins)
+    return program.compute("features", values * basis.gain + basis.shift)
+
+
+def member(program: Program, committee: Committee, index: int, X: Vector) -> Vector:
+    """One network's values or probabilities."""
+    weights, shape = committee.weights, committee.architecture
+    paths, units = [], X
+    for depth in range(len(shape.hidden)):
+        sums = program.dense("sums", units, weights[f"w{depth}"][index])
+        units = program.compute("units", ACTIVATIONS[shape.activation](sums))
+    if shape.hidden:
+        paths.append(program.dense("scores", units, weights[f"w{len(shape.hidden)}"][index]))
+    if "skip" in weights:
+        paths.append(program.dense("skip", X, weights["skip"][index]))
+    calibration = committee.calibration
+    scores = program.compute("scaled", reduce(add, paths) * calibration.gain + calibration.offset)
+    if not calibration.classify:
+        return scores
+    if scores.width == 1:  # the first of two classes has the logit 0
+        scores = program.dense("logits", scores, np.array([[0.0, 0.0], [1.0, 0.0]]))
+    return program.add(Softmax(program.vector("probabilities", scores.width), scores))

@@ -1,0 +1,164 @@
+"""What a user may ask for. Each option is declared once, for Python and the command line."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any
+
+from autonn.errors import AutoNNError, suggestion
+
+
+def option(default: Any, summary: str, **cli: Any) -> Any:
+    """A dataclass field that is also a command-line flag. `cli` goes to argparse."""
+    return field(default=default, metadata={"help": summary, **cli})
+
+
+def check_choices(options: Any) -> None:
+    """Refuse a field of a dataclass whose value is not among its `choices`."""
+    for each in fields(options):
+        value, choices = getattr(options, each.name), each.metadata.get("choices")
+        if choices and value is not each.default and value not in choices:
+            raise AutoNNError(f"There is no {each.name} {value!r}. {suggestion(value, choices)}")
+
+
+COLUMNS: dict[str, Any] = {"action": "append", "metavar": "COLUMNS"}
+PAIRS: dict[str, Any] = {"action": "append", "metavar": "CLASS=NUMBER"}
+COUNT: dict[str, Any] = {"type": int, "metavar": "N"}
+OBJECT = "$object"
+"""The key under which a stored option describes a value that JSON cannot hold."""
+
+
+def is_object(stored: Any) -> bool:
+    return OBJECT in repr(stored)
+
+
+def seconds(text: str) -> float:
+    """A duration such as 90, 90s, 15m, 2h or 1h30m."""
+    parts = re.findall(r"(\d+\.?\d*|\.\d+) *(s|sec|min|m|h|d|$)", text.strip().lower())
+    if not parts or "".join(map("".join, parts)) != text.lower().replace(" ", ""):
+        raise AutoNNError(f"{text!r} is no duration. Write it like 90s, 15m or 2h.")
+    unit = {"m": 60, "min": 60, "h": 3600, "d": 86400}
+    return sum(float(number) * unit.get(letter, 1) for number, letter in parts)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Settings:
+    """The parameters of the estimators. Nothing is checked until `check`, as scikit-learn asks."""
+
+    strategy: str = option(
+        "genetic",
+        "genetic, forward, greedy, backward, best-first, exhaustive, random, automlp, grow, "
+        "prune or auto",
+    )
+    space: Any = option("default", "a preset search space, or a TOML file")
+    effort: str = option("standard", "the budget", choices=("quick", "standard", "thorough"))
+    population: int | None = option(None, "candidates in a generation", **COUNT)
+    generations: int | None = option(None, "the most generations", **COUNT)
+    patience: int | None = option(None, "generations without a gain before stopping", **COUNT)
+    trials: int | None = option(None, "Optuna trials", **COUNT)
+    time_limit: Any = option(None, "wall time for everything, such as 90s or 2h", metavar="TIME")
+    max_inputs: int | None = option(None, "a hard cap on the inputs", **COUNT)
+    keep: Any = option(None, "columns that must stay", **COLUMNS)
+    input_costs: Any = option(None, "a CSV of column,assay,price", metavar="FILE")
+    scoring: Any = option(None, "a scikit-learn scoring name; log loss or RMSE by default")
+    cv: Any = option(None, "a number of folds, or loo for leave-one-out", metavar="FOLDS")
+    time: Any = option(
+        None,
+        "the column that orders the rows; alone, row order",
+        nargs="?",
+        const=True,
+        metavar="COLUMN",
+    )
+    gap: int = option(0, "rows to skip between training and validation", **COUNT)
+    positive: Any = option(None, "the class of interest; else the rarer one", metavar="CLASS")
+    class_weight: Any = option(None, "a class's training weight, or balanced", **PAIRS)
+    error_costs: Any = option(None, "the cost of missing a class", **PAIRS)
+    categorical: Any = option(None, "columns of numbers that are really codes", **COLUMNS)
+    assessment: str = option(
+        "auto", "how the honest score is made", choices=("auto", "holdout", "nested", "none")
+    )
+    committee: int = option(5, "networks to average", **COUNT)
+    memory: int = option(
+        512, "megabytes that one stack of networks may take", type=int, metavar="MB"
+    )
+    n_jobs: int | None = option(None, "workers; all cores by default", flag="--jobs", **COUNT)
+    random_state: Any = option(None, "the seed; 0 by default", flag="--seed", **COUNT)
+    verbose: int = 0
+    run_dir: Any = None
+
+    def check(self) -> None:
+        check_choices(self)
+        lowest = {"population": 2, "generations": 0, "patience": 1, "trials": 0, "max_inputs": 1}
+        lowest |= {"gap": 0, "committee": 1, "memory": 1}
+        for name, low in lowest.items():
+            value = getattr(self, name)
+            unset = value is None and self.__dataclass_fields__[name].default is None
+            if not unset and not (isinstance(value, Integral) and int(value) >= low):
+                raise AutoNNError(
+                    f"{name} must be a whole number of at least {low}, and is {value!r}."
+                )
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or not self.n_jobs):
+            raise AutoNNError(f"n_jobs must be a number of workers or -1, and is {self.n_jobs!r}.")
+        if self.limit is not None and not (isinstance(self.limit, Real) and self.limit > 0):
+            raise AutoNNError(
+                f"time_limit must be a positive duration, and is {self.time_limit!r}."
+            )
+        if self.gap and not self.time:
+            raise AutoNNError("gap skips rows between earlier and later times, so it needs time.")
+
+    @property
+    def limit(self) -> float | None:
+        """`time_limit` in seconds."""
+        return seconds(self.time_limit) if isinstance(self.time_limit, str) else self.time_limit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roles:
+    """What each column of a table is for."""
+
+    target: Any = option(None, "a column to predict; the last by default", **COLUMNS)
+    task: str | None = option(None, "overrides the guess", choices=("regression", "classification"))
+    inputs: Any = option(None, "the only columns to search: names, globs, first:last", **COLUMNS)
+    drop: Any = option(None, "columns to leave out", **COLUMNS)
+    group: str | None = option(None, "rows that share this stay on one side", metavar="COLUMN")
+    weight: str | None = option(None, "the column of sample weights", metavar="COLUMN")
+    test: Any = option(None, "a second table, scored and never trained on", metavar="FILE")
+    shared_inputs: bool = option(False, "one network for all numeric targets", action="store_true")
+
+    def __post_init__(self) -> None:
+        check_choices(self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notation:
+    """How a table is written, where the table itself cannot say."""
+
+    sheet: str | None = option(None, "the sheet of a workbook, by name or number")
+    encoding: str | None = option(None, "the text encoding, if not UTF-8, UTF-16 or Windows-1252")
+    header_row: int | None = option(None, "the row of column names, counted from 1", type=int)
+    decimal: str | None = option(None, "the decimal mark", choices=(".", ","), metavar="MARK")
+    date_order: str | None = option(None, "how to read 03/04/2020", choices=("dmy", "mdy"))
+    missing: tuple[str, ...] = option((), "a word that marks a missing cell", action="append")
+    number_repeats: bool = option(False, "rename repeated headers a, a_2, ...", action="store_true")
+
+    def __post_init__(self) -> None:
+        check_choices(self)
+        words = [self.missing] if isinstance(self.missing, str) else self.missing
+        object.__setattr__(self, "missing", tuple(map(str, words)))
+
+
+def number_by_name(given: Any, role: str) -> dict[Any, float]:
+    """A mapping, or the command line's NAME=NUMBER words. All are finite and not negative."""
+    if isinstance(given, Mapping) or hasattr(given, "to_dict"):
+        pairs = list(dict(given).items())
+    else:
+        words = [given] if isinstance(given, str) else given
+        split = [re.findall(r"(.+?)=([^=,]+)(?:,|$)", str(word)) or [(word, "")] for word in words]
+        pairs = [pair for found in split for pair in found]
+    for name, value in pairs:
+        if not re.fullmatch(r" *(\d+\.?\d*|\.\d+)(e[-+]?\d+)? *", str(value)):
+            raise AutoNNError(
+                f"{role} needs NAME=NUMBER, not negative, and has {name!r} with {value!r}."
+            )
+    return {name: float(value) for name, value in pairs}

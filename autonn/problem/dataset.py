@@ -1,0 +1,167 @@
+"""Gives each column of a table its role: input, target, group, weight or time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from autonn.errors import AutoNNError, listed
+from autonn.networks.stack import Array
+from autonn.options import Notation, Roles, Settings
+from autonn.tables.columns import Column, typed
+from autonn.tables.reading import reader
+from autonn.tables.reading.reader import Table
+from autonn.tables.target import Target, from_column
+from autonn.tables.text import Names, tidy
+
+
+@dataclass(frozen=True)
+class FitArguments:
+    """What `fit` is handed beside its table."""
+
+    target: Target
+    weights: Any = None
+    groups: Any = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A table whose columns have their roles and types.
+
+    offered  : the columns that an array has to hold at prediction time
+    insisted : inputs that were named exactly, and so are not set aside as ids
+    """
+
+    table: Table
+    targets: Sequence[Target]
+    offered: Sequence[str]
+    columns: Sequence[Column]
+    keep: frozenset[str]
+    insisted: frozenset[str]
+    weights: Array | None
+    groups: Array | None
+    times: Array | None
+
+
+def read(source: Any, notation: Notation, settings: Settings) -> Table:
+    """A table, with the columns that hold codes left as they were typed."""
+    return reader.read(source, notation, lambda header: code_columns(Names(header), settings))
+
+
+def code_columns(names: Names, settings: Settings) -> set[str]:
+    """The columns whose numbers the user has declared to be codes."""
+    return set(names.many(settings.categorical, "The categorical column"))
+
+
+def dataset_of(
+    table: Table, roles: Roles, settings: Settings, given: FitArguments | None = None
+) -> Dataset:
+    names = table.names
+    if given and len(given.target.values) != len(table):
+        counts = f"X has {len(table)} rows and y has {len(given.target.values)}"
+        raise AutoNNError(f"Found inconsistent numbers of samples: {counts}.")
+    targets = [given.target] if given else targets_of(table, roles)
+    special = {"group": roles.group, "weight": roles.weight, "time": settings.time}
+    special = {
+        role: names.many([name], f"The {role} column")[0]
+        for role, name in special.items()
+        if name is not None and not isinstance(name, bool)
+    }
+    taken = {*special.values(), *(() if given else (n for t in targets for n in t.names))}
+    keep = names.many(settings.keep, "The kept column")
+    inputs = offered_inputs(table, roles, taken, keep)
+    codes = code_columns(names, settings)
+    columns = [typed(table, name, "category" if name in codes else None) for name in inputs]
+
+    weights, groups = (given.weights, given.groups) if given else (None, None)
+    times = np.arange(len(table), dtype=float) if settings.time is True else None
+    if "weight" in special:
+        weights = typed(table, special["weight"], "number").values
+    if "group" in special:
+        groups = complete(typed(table, special["group"], "category"), table)
+    if "time" in special:
+        times = times_of(table, special["time"])
+    listed_inputs = [roles.inputs] if isinstance(roles.inputs, str) else roles.inputs
+    return Dataset(
+        table,
+        targets,
+        names.names if given else inputs,
+        columns,
+        frozenset(keep),
+        frozenset(map(tidy, () if listed_inputs is None else listed_inputs)),
+        checked_weights(weights, len(table)),
+        checked_groups(groups, len(table)),
+        times,
+    )
+
+
+def offered_inputs(table: Table, roles: Roles, taken: set[str], keep: Sequence[str]) -> list[str]:
+    """In the table's order, and without the columns that have `taken` another role."""
+    names = table.names
+    taken = taken.union(names.many(roles.drop, "The dropped column"))
+    if clash := [name for name in keep if name in taken]:
+        raise AutoNNError(f"{listed(clash)} cannot be kept: it is dropped, or has another role.")
+    wanted = {
+        *keep,
+        *(names.names if roles.inputs is None else names.many(roles.inputs, "The input")),
+    }
+    return [name for name in names.names if name in wanted and name not in taken]
+
+
+def target_names(names: Names, roles: Roles) -> list[str]:
+    return names.many(roles.target, "The target") or names.names[-1:]
+
+
+def targets_of(table: Table, roles: Roles) -> list[Target]:
+    names = target_names(table.names, roles)
+    if not roles.shared_inputs or len(names) == 1:
+        return [from_column(table, name, roles.task) for name in names]
+    numbers = [from_column(table, name, "regression").values for name in names]
+    return [Target(tuple(names), np.hstack(numbers))]
+
+
+def complete(column: Column, table: Table) -> Array:
+    if column.missing.any():
+        row = table.frame.index[column.missing.argmax()] + 1
+        raise AutoNNError(
+            f"Column {column.name!r} is empty in data row {row}. Splits need it in every row."
+        )
+    return column.values
+
+
+def times_of(table: Table, name: str) -> Array:
+    column = typed(table, name)
+    if column.kind == "category":
+        raise AutoNNError(
+            f"The time column {name!r} holds text, like {column.levels[0]!r}, which has no order. "
+            "Give numbers or dates, or time=True (--time alone) if the rows are in order."
+        )
+    return complete(column, table)
+
+
+def checked_weights(weights: Any, n_rows: int) -> Array | None:
+    if weights is None:
+        return None
+    values = np.asarray(weights, float)
+    values = np.full(n_rows, values) if values.ndim == 0 else values
+    if values.shape != (n_rows,):
+        raise AutoNNError(f"Expected {n_rows} sample weights, and got the shape {values.shape}.")
+    if not (valid := np.isfinite(values) & (values >= 0)).all():
+        row = int(valid.argmin())
+        raise AutoNNError(
+            f"The weight in data row {row + 1} is {values[row]}. Weights are 0 or more."
+        )
+    return values
+
+
+def checked_groups(groups: Any, n_rows: int) -> Array | None:
+    if groups is None:
+        return None
+    codes = pd.factorize(np.asarray(groups).ravel())[0]
+    if len(codes) != n_rows or codes.min() < 0:
+        raise AutoNNError(
+            f"Expected a group for each of {n_rows} rows, and got {(codes >= 0).sum()}."
+        )
+    return codes

@@ -1,0 +1,149 @@
+"""All that a run found for one target."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from autonn.errors import AutoNNError, listed
+from autonn.model.predictor import Predictor
+from autonn.model.schema import Schema
+from autonn.networks.stack import Training
+from autonn.options import Roles, Settings
+from autonn.results.history import History
+from autonn.results.inputs import Evidence, ResponseCurve
+from autonn.results.scores import Assessment, HeldOut, Scores
+from autonn.storage.records import Json, as_json
+
+StoppedBy = Literal[
+    "finished", "generations", "budget", "patience", "exhausted", "time_limit", "interrupt"
+]
+
+
+@dataclass(frozen=True)
+class DataRecord:
+    """notes     : what was done to the data, in sentences
+    leaks     : inputs that are too good
+    set_aside : columns that were offered as inputs and cannot be, with the reason
+    """
+
+    rows: int
+    notes: list[str]
+    leaks: list[str]
+    set_aside: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ObjectiveRecord:
+    """metric, sign : what steered the search, and the factor from its loss to its score
+    positive     : the position of the class of interest
+    priced       : whether the inputs had prices
+    """
+
+    metric: str
+    sign: int
+    positive: int | None
+    error_costs: list[float]
+    priced: bool
+
+
+@dataclass(frozen=True)
+class SearchRecord:
+    """fidelity : at which the search compared its candidates; training : that of its pick"""
+
+    stopped_by: StoppedBy
+    fidelity: float
+    training: Training
+    history: History
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What it takes to repeat the run. The options are in their stored form."""
+
+    command: str | None
+    settings: Settings
+    roles: Roles
+    versions: dict[str, str]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The findings in short. `target` is a list where several share one network."""
+
+    target: Any
+    task: str
+    rows: int
+    selected_inputs: list[str]
+    topology: str | None
+    assessment: Assessment | None
+    evaluations: int
+    stopped_by: StoppedBy | None
+    test: Assessment | None = None
+
+    def by_name(self) -> Json:
+        """What `--json` prints."""
+        named = as_json(self)
+        return {name: value for name, value in named.items() if name != "test" or value}
+
+
+@dataclass(frozen=True)
+class Findings:
+    """front      : models by rising cost; the last is the one that predicts
+    held_out   : the honest score; without one, `unassessed` says why
+    evidence   : by the column's name
+    """
+
+    schema: Schema
+    front: list[Predictor]
+    data: DataRecord
+    objective: ObjectiveRecord
+    search: SearchRecord
+    provenance: Provenance
+    held_out: HeldOut | None = None
+    unassessed: str | None = None
+    test: Scores | None = None
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+    curves: list[ResponseCurve] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.schema.targets)
+
+    @property
+    def task(self) -> str:
+        return "classification" if self.schema.classes else "regression"
+
+    @property
+    def model(self) -> Predictor:
+        return self.front[-1]
+
+    @property
+    def assessment(self) -> Assessment | None:
+        return self.held_out.scores.assessment if self.held_out else None
+
+    def summary(self) -> Summary:
+        targets = self.schema.targets
+        return Summary(
+            target=targets[0] if len(targets) == 1 else targets,
+            task=self.task,
+            rows=self.data.rows,
+            selected_inputs=self.model.inputs,
+            topology=self.model.topology,
+            assessment=self.assessment,
+            evaluations=len(self.search.history),
+            stopped_by=self.search.stopped_by,
+            test=self.test.assessment if self.test else None,
+        )
+
+    def at(self, n_inputs: int) -> "Findings":
+        """The best model with at most `n_inputs` inputs. Only the search's pick has a score."""
+        within = [point for point in self.front if len(point.inputs) <= n_inputs]
+        if not within:
+            sizes = listed(len(point.inputs) for point in self.front)
+            raise AutoNNError(f"No model has at most {n_inputs} inputs. The front has {sizes}.")
+        if within[-1] is self.model:
+            return self
+        reason = "only the search's own pick is scored; score this one on new rows"
+        return replace(
+            self, front=within, held_out=None, unassessed=reason, test=None, evidence={}, curves=[]
+        )

@@ -1,0 +1,1 @@
+"""The stages of a run, from a request to its findings and its folder."""

@@ -1,0 +1,60 @@
+"""Writes up what a run did for one target."""
+
+import platform
+from importlib.metadata import version
+
+from autonn import __version__
+from autonn.execution.scheduler import Cut
+from autonn.model.schema import Schema
+from autonn.results.findings import DataRecord, Findings, ObjectiveRecord, Provenance, SearchRecord
+from autonn.run.header import Header
+from autonn.run.stages import Finished
+from autonn.run.target import TargetRun
+
+LIBRARIES = ("numpy", "pandas", "deap", "optuna", "scikit-learn")
+"""Those whose version can change a seed's result."""
+
+
+def provenance_of(header: Header, seconds: float) -> Provenance:
+    versions = {"autonn": __version__, "python": platform.python_version()}
+    versions |= {name: version(name) for name in LIBRARIES}
+    return Provenance(header.command, header.settings, header.roles, versions, seconds)
+
+
+def findings_of(
+    target: TargetRun, finished: Finished, provenance: Provenance, cut: Cut | None
+) -> Findings:
+    problem, selection = target.problem, target.main.selection
+    dataset, objective = problem.dataset, problem.objective
+    steering, offered = objective.steering(problem.target.values), set(dataset.offered)
+    return Findings(
+        schema=Schema(
+            targets=list(problem.target.names),
+            classes=list(problem.target.classes),
+            columns=list(dataset.offered),
+            named=dataset.table.named,
+            other_columns=[name for name in dataset.table.names.names if name not in offered],
+        ),
+        front=finished.front,
+        data=DataRecord(
+            len(problem.rows), list(problem.notes), list(problem.leaks), problem.set_aside
+        ),
+        objective=ObjectiveRecord(
+            metric=steering.name,
+            sign=steering.sign,
+            positive=objective.rule.positive,
+            error_costs=list(objective.costs),
+            priced=problem.spec.assays is not None,
+        ),
+        search=SearchRecord(
+            stopped_by=cut.by if cut else selection.stopped_by,
+            fidelity=problem.spec.effort.fidelity,
+            training=selection.pick.genome.training,
+            history=target.main.log.history(problem),
+        ),
+        provenance=provenance,
+        held_out=finished.scoring.held_out if finished.scoring else None,
+        unassessed=None if finished.scoring else "the assessment was switched off",
+        evidence=finished.evidence,
+        curves=finished.curves,
+    )

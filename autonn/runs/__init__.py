@@ -1,1 +1,0 @@
-"""The stages of a search, its workers, its clock and its journal."""

@@ -1,0 +1,1 @@
+"""The strategies of the literature, each as its source describes it."""

@@ -1,0 +1,1 @@
+"""The default strategy: rank the inputs, score ever fewer of them, then evolve."""

@@ -1,0 +1,19 @@
+"""The largest table that a search takes."""
+
+from autonn.errors import AutoNNError
+
+MAX_ROWS, MAX_COLUMNS, MAX_CELLS = 20_000_000, 200_000, 1_000_000_000
+"""A search holds the table in memory, and a billion doubles take 8 GB."""
+
+
+def check_size(n_rows: float, n_columns: int) -> None:
+    for count, limit, unit in (
+        (n_columns, MAX_COLUMNS, "columns"),
+        (n_rows, MAX_ROWS, "rows"),
+        (n_rows * n_columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise AutoNNError(
+                f"The table has about {count:,.0f} {unit}, and the limit is {limit:,}. "
+                "Take a sample of its rows, or fewer columns."
+            )

@@ -1,0 +1,69 @@
+"""A candidate's folds, and the verdict on what it predicted for their validation rows."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from autonn.model.calibration import Calibration, best_logit_scale
+from autonn.networks.losses import loss_for
+from autonn.networks.stack import Array
+from autonn.problem.metrics import Predictions
+from autonn.problem.splits import TRAIN, VALID
+from autonn.strategies.messages import Candidate, Extras, Fit, Result
+from autonn.training.data import TrainingData
+
+DIVERGED = Result(math.inf)
+
+
+@dataclass(frozen=True)
+class Folds:
+    """A split, on the rows that a fidelity allows.
+
+    train, judging : (n_folds, n_rows), the weights of the training and of the validation rows
+    valid          : for each fold, its validation rows
+    """
+
+    data: TrainingData
+    rows: Array | slice
+    train: Array
+    judging: Array
+    valid: list[Array]
+
+    @classmethod
+    def of(cls, data: TrainingData, split: str, fidelity: float) -> "Folds":
+        rows = data.sample(fidelity)
+        roles, weights = data.splits[split][:, rows], data.weights[rows].astype(np.float32)
+        valid = [np.flatnonzero(fold == VALID) for fold in roles]
+        return cls(data, rows, weights * (roles == TRAIN), weights * (roles == VALID), valid)
+
+    def judged(self, candidate: Candidate, fold_scores: list[Array]) -> Result:
+        """The loss of all folds' predictions taken together, which suits even folds of one row."""
+        data, scores = self.data, np.concatenate(fold_scores, axis=1)
+        if not np.isfinite(scores).all():
+            return DIVERGED
+        rows = np.arange(len(data.Y))[self.rows][np.concatenate(self.valid)]
+        logit_scale, calibration = 1.0, Calibration(data.scale, data.centre, classify=False)
+        if data.classify:
+            prior = self.priors()
+            if candidate.genome.inputs:
+                logit_scale = best_logit_scale(scores, prior, data.Y[rows].T, data.weights[rows])
+            calibration = Calibration.of_logits(prior, logit_scale)
+        values = calibration.outputs(scores[None])
+        made = Predictions(data.truth[rows], values, data.score_weights[rows], data.blocks[rows])
+        threshold = data.rule.best_threshold(data.metric, made)
+        made = data.rule.labelled(made, threshold)
+        if not math.isfinite(loss := data.metric.loss(made)):
+            return DIVERGED
+        by_block = (
+            data.metric.block_losses(made) if Extras.BLOCK_LOSSES in candidate.extras else None
+        )
+        fit = Fit(logit_scale=logit_scale, threshold=threshold)
+        return Result(loss, fit=fit, block_losses=by_block)
+
+    def priors(self) -> Array:
+        """(n_outputs, n_validation_rows): the logits of each fold's constant model."""
+        Y = self.data.Y[self.rows]
+        means = self.train @ Y / self.train.sum(axis=1, keepdims=True).clip(1e-30)
+        logits = loss_for(True, Y.shape[1]).prior(means)
+        return logits.repeat([len(rows) for rows in self.valid], axis=0).T

@@ -1,0 +1,1 @@
+"""What the tests and the experiments both use: references, runners and made-up tables."""

@@ -1,0 +1,79 @@
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import autonn
+from autonn import AutoNNError
+from autonn.storage.files import replacing
+from tests.helpers import TINY, classes_table
+
+STORED = Path(__file__).parents[1] / "model" / "format-1"
+
+
+@pytest.fixture(scope="module")
+def model():
+    return autonn.search(classes_table(), **TINY | {"assessment": "holdout"})
+
+
+def test_a_saved_model_is_whole_and_holds_no_pickle(model, tmp_path):
+    model.save(tmp_path / "m.autonn")
+    loaded, new = autonn.load(tmp_path / "m.autonn"), classes_table(seed=1)
+    np.testing.assert_array_equal(loaded.predict_proba(new), model.predict_proba(new))
+    assert (loaded.assessment_, loaded.summary()) == (model.assessment_, model.summary())
+    for name in ("pareto_front_", "history_", "input_report_"):
+        pd.testing.assert_frame_equal(getattr(loaded, name), getattr(model, name))
+    with zipfile.ZipFile(tmp_path / "m.autonn") as archive:
+        for name in archive.namelist():
+            if name.endswith(".json"):
+                json.loads(archive.read(name), parse_constant=pytest.fail)
+            else:
+                assert np.load(archive.open(name), allow_pickle=False).dtype.kind in "fi"
+
+
+def test_a_run_folder_of_format_1_opens_whole(cli, tmp_path):
+    """This folder stands for what users have stored. Never write it again: migrate it."""
+    model, expected = autonn.load(STORED), pd.read_csv(STORED / "expected.csv")
+    np.testing.assert_allclose(model.predict_proba(expected)[:, 0], expected.p_high, atol=1e-5)
+    assert model.assessment_.method == "holdout"
+    assert len(model.at(1).predict(expected)) == len(expected)
+    assert min(len(model.history_), len(model.input_report_), len(model.pareto_front_)) > 1
+    model.report(tmp_path / "report.html")
+    model.export(tmp_path / "m.onnx")
+    assert (
+        json.loads(cli("status", STORED, "--json").out)["selected_inputs"] == model.selected_inputs_
+    )
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda b: b[: len(b) // 2],
+        lambda b: b[:900] + b"??" + b[902:],
+        lambda b: b"",
+        lambda b: b"a,b\n1,2\n",
+    ],
+)
+def test_a_damaged_file_is_refused(model, damage, tmp_path):
+    model.save(tmp_path / "m")
+    (tmp_path / "m").write_bytes(damage((tmp_path / "m").read_bytes()))
+    with pytest.raises(AutoNNError, match="is damaged, or is no autonn model"):
+        autonn.load(tmp_path / "m")
+
+
+def test_a_newer_file_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "m", "w") as archive:
+        archive.writestr("format.json", '{"format": 99, "autonn": "9.0"}')
+    with pytest.raises(AutoNNError, match=r"newer autonn 9\.0.*Upgrade"):
+        autonn.load(tmp_path / "m")
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "m").write_text("old")
+    with pytest.raises(AutoNNError, match="No space left"), replacing(tmp_path / "m") as draft:
+        draft.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
