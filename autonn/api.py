@@ -1,11 +1,13 @@
 """`autonn.search` and `autonn.load`."""
 
 import os
+import signal
+import warnings
 from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
-from autonn.errors import AutoNNError, suggestion
+from autonn.errors import AutoNNError, AutoNNWarning, suggestion
 from autonn.estimators import AutoNN, estimator_for
 from autonn.options import Notation, Roles, Settings
 from autonn.results import archive
@@ -25,7 +27,13 @@ def search(table: Any, target: str | Sequence[str] | None = None, **options: Any
     from autonn.run.request import Request
 
     settings, roles, notation = sorted_options(options | {"target": target})
-    found = run_in_foreground(Request(table, settings, roles, notation))
+    outcome = run_in_foreground(Request(table, settings, roles, notation))
+    if outcome.signal == signal.SIGTERM:
+        signal.raise_signal(signal.SIGTERM)
+    if outcome.signal:  # raising here would lose the model, which only this call can hand over
+        message = "The search was interrupted, and this is the best model so far."
+        warnings.warn(message, AutoNNWarning, stacklevel=2)
+    found = outcome.findings
     models = {each.name: estimator_for(each, settings) for each in found}
     one = len(found) == 1 and (roles.shared_inputs or not isinstance(target, list | tuple))
     return next(iter(models.values())) if one else models

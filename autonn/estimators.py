@@ -1,6 +1,7 @@
 """The scikit-learn estimators: thin callers of the workflow and of the finished model."""
 
 import os
+import signal
 import warnings
 from dataclasses import fields
 from typing import Any, Self
@@ -15,7 +16,7 @@ from autonn.errors import AutoNNError, AutoNNWarning
 from autonn.model.predicting import Predicted, notices, predict
 from autonn.networks.stack import Array
 from autonn.options import Settings, is_object
-from autonn.report import frames
+from autonn.report import frames, sentences
 from autonn.results import archive
 from autonn.results.findings import Findings
 from autonn.results.scores import figures_by_name
@@ -41,9 +42,13 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
             raise AutoNNError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        given = FitArguments(self._target(y), sample_weight, groups)
-        (findings,) = run_in_foreground(Request(checked(X), self, given=given))
-        return self._adopt(findings)
+        target, X = self._target(y), checked(X)
+        given = FitArguments(X, target, sample_weight, groups)
+        outcome = run_in_foreground(Request(X, self, given=given))
+        self._adopt(outcome.findings[0])
+        if outcome.signal:  # the best model so far is kept, and a loop of fits must not go on
+            signal.raise_signal(outcome.signal)
+        return self
 
     def _target(self, y: Any) -> Target:
         raise NotImplementedError
@@ -59,9 +64,10 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         self.selected_inputs_ = list(findings.model.inputs)
         self.topology_ = findings.model.topology
         self.assessment_ = findings.assessment
+        self.assessment_with_outliers_ = findings.held_out and findings.held_out.with_outliers
         self.test_score_ = findings.test.assessment if findings.test else None
         self.stopped_by_ = findings.search.stopped_by
-        self.notes_ = list(findings.data.notes)
+        self.notes_ = sentences.notes(findings)
         return self
 
     @property

@@ -72,9 +72,10 @@ class Settings:
     )
     gap: int = option(0, "rows to skip between training and validation", **COUNT)
     positive: Any = option(None, "the class of interest; else the rarer one", metavar="CLASS")
-    class_weight: Any = option(None, "a class's training weight, or balanced", **PAIRS)
+    class_weight: Any = option(None, "a class's weight in the decision, or balanced", **PAIRS)
     error_costs: Any = option(None, "the cost of missing a class", **PAIRS)
     categorical: Any = option(None, "columns of numbers that are really codes", **COLUMNS)
+    keep_outliers: bool = option(False, "train on rows with a wild value too", action="store_true")
     assessment: str = option(
         "auto", "how the honest score is made", choices=("auto", "holdout", "nested", "none")
     )

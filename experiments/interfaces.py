@@ -26,8 +26,8 @@ import autonn
 from autonn.execution import worker
 from autonn.networks.families import FAMILIES
 from autonn.strategies.catalogue import STRATEGIES
-from autonn.tables.basis import BINS
 from autonn.tables.columns import typed
+from autonn.tables.encoding.basis import BINS
 from autonn.tables.reading import reader
 from experiments import peers, tables
 from experiments.core_speed import best_times

@@ -1,13 +1,14 @@
 """The numbers behind a report's charts."""
 
 import numpy as np
+from sklearn.metrics import roc_curve
 
-from autonn.assessment.figures import roc
 from autonn.model.predictor import Predictor
 from autonn.networks.stack import Array
 from autonn.problem.metrics import Predictions
 from autonn.results.inputs import ResponseCurve
 from autonn.results.scores import ClassCurves, Scatter
+from autonn.sampling import some_rows
 from autonn.tables.columns import Column
 
 DOTS, ROC_POINTS, GRID, LEVELS, CURVES = 500, 200, 21, 12, 64
@@ -22,14 +23,15 @@ GRID_ROWS = 10_000
 
 
 def scatter(predictions: Predictions) -> Scatter:
-    n_rows = len(predictions.truth)
-    some = predictions.take(np.arange(0, n_rows, n_rows // DOTS + 1))
+    some = predictions.take(some_rows(len(predictions.truth), DOTS))
     return Scatter(some.truth.T.tolist(), some.values.T.tolist())
 
 
 def class_curves(predictions: Predictions, positive: int) -> ClassCurves:
     chances, happened = predictions.values[:, positive], predictions.truth == positive
-    false, true = roc(happened, chances, predictions.weights)
+    false = true = np.full(2, np.nan)
+    if 0 < happened.sum() < len(happened):
+        false, true, _ = roc_curve(happened, chances, sample_weight=predictions.weights)
     kept = np.unique(np.linspace(0, len(false) - 1, ROC_POINTS).astype(int))
     n_bins = min(MOST_BINS, max(2, len(chances) // BIN_ROWS))
     bins = [
@@ -49,7 +51,7 @@ def response_curves(
     if not columns:
         return []
     n_rows = len(columns[0].values)
-    sample = [column.take(slice(None, None, n_rows // BACKGROUND + 1)) for column in columns]
+    sample = [column.take(some_rows(n_rows, BACKGROUND)) for column in columns]
     n_sample = len(sample[0].values)
     Z, curves = model.encoder.encode(sample, n_sample), []
     for i, column in enumerate(columns[:CURVES]):
@@ -71,7 +73,7 @@ def response_curves(
 
 def grid_of(column: Column) -> Array:
     known = column.values[~column.missing]
-    known = known[:: len(known) // GRID_ROWS + 1]
+    known = known[some_rows(len(known), GRID_ROWS)]
     if column.kind == "category":
         counts = np.bincount(known)
         return np.sort(np.argsort(-counts, kind="stable")[: min(LEVELS, np.count_nonzero(counts))])

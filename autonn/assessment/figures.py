@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from sklearn import metrics
 
 from autonn.networks.stack import Array
 from autonn.problem.metrics import Metric, Predictions
@@ -15,23 +15,26 @@ RATING_SPAN, NOTCHES = 30, 4
 
 
 def regression_figures(truth: Array, values: Array, weights: Array) -> RegressionFigures:
-    def mean(terms: Array) -> float:
-        return float(np.average(terms, weights=weights))
-
-    errors, spread, centred = values - truth, truth - mean(truth), values - mean(values)
-    variance, correlation, within = mean(spread**2) or np.nan, np.nan, []
-    if np.ptp(values) > 1e-12 * np.abs(values).max():
-        correlation = mean(spread * centred) / np.sqrt(variance * mean(centred**2))
-    if (truth == truth.round()).all() and np.ptp(truth) <= RATING_SPAN:
-        within = notches(values.round().clip(truth.min(), truth.max()) - truth, weights)
+    weighted = {"sample_weight": weights}
+    mae, r2 = metrics.mean_absolute_error(truth, values, **weighted), np.nan
+    rae = correlation = np.nan
+    if np.ptp(truth):
+        mean = np.full(len(truth), np.average(truth, weights=weights))
+        rae = mae / metrics.mean_absolute_error(truth, mean, **weighted)
+        r2 = metrics.r2_score(truth, values, **weighted)
+        if np.ptp(values) > 1e-12 * np.abs(values).max():
+            covariance = np.cov(truth, values, aweights=weights)
+            correlation = covariance[0, 1] / np.sqrt(covariance.diagonal()).prod()
+    is_rating = (truth == truth.round()).all() and np.ptp(truth) <= RATING_SPAN
+    misses = values.round().clip(truth.min(), truth.max()) - truth
     return RegressionFigures(
-        mae=mean(np.abs(errors)),
-        rmse=np.sqrt(mean(errors**2)),
-        rae=mean(np.abs(errors)) / (mean(np.abs(spread)) or np.nan),
-        rrse=np.sqrt(mean(errors**2) / variance),
-        r2=1 - mean(errors**2) / variance,
+        mae=mae,
+        rmse=metrics.root_mean_squared_error(truth, values, **weighted),
+        rae=rae,
+        rrse=np.sqrt(1 - r2),
+        r2=r2,
         correlation=correlation,
-        within=within,
+        within=notches(misses, weights) if is_rating else [],
     )
 
 
@@ -39,29 +42,24 @@ def notches(misses: Array, weights: Array) -> list[float]:
     return [float(np.average(np.abs(misses) <= k, weights=weights)) for k in range(NOTCHES)]
 
 
-def roc(is_positive: Array, chances: Array, weights: Array) -> tuple[Array, Array]:
-    """False and true positive rates at every cut, from (0, 0) to (1, 1)."""
-    _, place = np.unique(-chances, return_inverse=True)
-    false, true = (
-        np.bincount(place + 1, weights * side).cumsum() for side in (~is_positive, is_positive)
-    )
-    return false / (false[-1] or np.nan), true / (true[-1] or np.nan)
-
-
 def class_figures(predictions: Predictions, ordered: bool) -> ClassFigures:
-    truth, labels, weights = predictions.truth, predictions.labels, predictions.weights
+    truth, labels, chances = predictions.truth, predictions.labels, predictions.values
     assert labels is not None
-    n = predictions.values.shape[1]
-    cells = truth * n + labels
-    weighted = np.bincount(cells, weights, n * n).reshape(n, n)
-    curves = [roc(truth == k, predictions.values[:, k], weights) for k in np.unique(truth)]
+    classes, present = np.arange(chances.shape[1]), np.unique(truth)
+    weighted = {"sample_weight": predictions.weights}
+    aucs = [np.nan]
+    if len(present) > 1:
+        aucs = [metrics.roc_auc_score(truth == k, chances[:, k], **weighted) for k in present]
+    hit_rates = metrics.recall_score(
+        truth, labels, labels=classes, average=None, zero_division=np.nan, **weighted
+    )
     return ClassFigures(
-        accuracy=np.trace(weighted) / weighted.sum(),
+        accuracy=metrics.accuracy_score(truth, labels, **weighted),
         log_loss=Metric().loss(predictions),
-        auc=float(np.mean([np.trapezoid(true, false) for false, true in curves])),
-        hit_rates=(pd.Series(weighted.diagonal()) / weighted.sum(axis=1)).tolist(),
-        confusion=np.bincount(cells, minlength=n * n).reshape(n, n).tolist(),
-        within=notches(labels - truth, weights) if ordered and n > 2 else [],
+        auc=float(np.mean(aucs)),
+        hit_rates=hit_rates.tolist(),
+        confusion=metrics.confusion_matrix(truth, labels, labels=classes).tolist(),
+        within=notches(labels - truth, predictions.weights) if ordered and len(classes) > 2 else [],
     )
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from autonn.execution.job import Job, Priority, Task
 from autonn.model.predictor import Predictor
-from autonn.networks.stack import Array
 from autonn.problem.metrics import Predictions
+from autonn.sampling import Array, Sample, keeping_rare
 from autonn.strategies.refinement import Selection
 from autonn.training.data import TrainingData
 from autonn.training.training_set import TrainingSet
@@ -35,10 +35,14 @@ class OuterFold:
     held: Array
     blocks: Array
 
+    @cached_property
+    def evidence(self) -> Sample:
+        """Of the held-out rows, those on which baselines and inputs are measured."""
+        return keeping_rare(self.training.problem.target.values[self.held], MOST_EVIDENCE_ROWS)
+
     @property
     def evidence_rows(self) -> Array:
-        """The held-out rows on which baselines and inputs are measured."""
-        return self.held[:: len(self.held) // MOST_EVIDENCE_ROWS + 1]
+        return self.held[self.evidence.rows]
 
     @cached_property
     def data(self) -> FoldData:
@@ -47,21 +51,32 @@ class OuterFold:
     def task(self, job: Job[FoldData, object], work: float) -> Task:
         return Task(job, self.data, self.training.name, work, Priority.LAST)
 
-    def beside_truth(self, rows: Array, values: Array) -> Predictions:
-        """`values` for some rows of the problem. Every model gets the pick's threshold."""
+    def beside_truth(self, rows: Array, values: Array, factors: Array | float = 1) -> Predictions:
+        """`values` for some rows of the problem, with the `factors` of their sample."""
         problem = self.training.problem
         made = Predictions(
-            problem.target.values[rows], values, problem.weights[rows], self.blocks[rows]
+            truth=problem.target.values[rows],
+            values=values,
+            weights=problem.weights[rows] * factors,
+            blocks=self.blocks[rows],
+            places=problem.rows[rows],
         )
-        return problem.objective.rule.labelled(made, self.selection.pick.result.fit.threshold)
+        return self.labelled(made)
 
-    def predictions(self, model: Predictor) -> Predictions:
-        """Of the model of this fold's pick, for all held-out rows."""
-        columns = [self.training.problem.columns[i].take(self.held) for i in self.selection.inputs]
-        return self.beside_truth(self.held, model.predict(columns, len(self.held)))
+    def labelled(self, predictions: Predictions) -> Predictions:
+        """Every model gets the pick's threshold."""
+        rule = self.training.problem.objective.rule
+        return rule.labelled(predictions, self.selection.pick.result.fit.threshold)
+
+    def predictions(self, model: Predictor, rows: Array) -> Predictions:
+        """Of the model of this fold's pick."""
+        columns = [self.training.problem.columns[i].take(rows) for i in self.selection.inputs]
+        return self.beside_truth(rows, model.predict(columns, len(rows)))
 
 
 def pooled(folds: Sequence[OuterFold], values: Sequence[Array]) -> Predictions:
     """What a model predicted for each fold's evidence rows, as one set."""
     pairs = zip(folds, values, strict=True)
-    return Predictions.joined([fold.beside_truth(fold.evidence_rows, each) for fold, each in pairs])
+    return Predictions.joined(
+        [fold.beside_truth(fold.evidence_rows, each, fold.evidence.factors) for fold, each in pairs]
+    )

@@ -8,12 +8,14 @@ import numpy as np
 from autonn.assessment import curves
 from autonn.assessment.baselines.comparison import compared, fit_baselines
 from autonn.assessment.figures import figures
-from autonn.assessment.folds import OuterFold
+from autonn.assessment.folds import OuterFold, pooled
 from autonn.assessment.intervals import assess
 from autonn.execution.job import Round
+from autonn.model.predictor import Predictor
 from autonn.problem.metrics import Predictions
 from autonn.results.scores import HeldOut, HeldOutRows, Method, Scores
 from autonn.rounds import Pending, complete, together
+from autonn.sampling import Array
 from autonn.training.finishing import train_pick
 
 
@@ -35,11 +37,21 @@ def score_folds(folds: Sequence[OuterFold], names: Sequence[str]) -> Round[Scori
     method: Method = "nested" if problem.method == "nested" else "holdout"
     metric = problem.objective.headline(problem.target.values)
     positive, held = problem.objective.rule.positive, np.concatenate([f.held for f in folds])
-    made = Predictions.joined([f.predictions(m) for f, m in zip(folds, models.result, strict=True)])
-    beside = made.take(np.concatenate([np.isin(f.held, f.evidence_rows) for f in folds]))
+    parts = [f.predictions(model, f.held) for f, model in zip(folds, models.result, strict=True)]
+    made = Predictions.joined(parts)
+    beside = pooled(folds, [p.values[f.evidence.rows] for f, p in zip(folds, parts, strict=True)])
+    # The last fold has the latest rows under time, and is as good as any otherwise.
+    fold, model = folds[-1], models.result[-1]
+    trained = fold.predictions(model, some_training_rows(fold)) if method == "holdout" else None
+    with_outliers = None
+    if len(problem.outlying.rows):
+        everything = Predictions.joined([made, outlying(fold, model, made)])
+        with_outliers = assess(metric, everything, method)
     held_out = HeldOut(
         scores=Scores(
-            len(held), assess(metric, made, method), figures(made, problem.target.classes)
+            rows=len(held),
+            assessment=assess(metric, made, method, trained),
+            figures=figures(made, problem.target.classes),
         ),
         comparisons=[
             compared(name, metric, beside, theirs, method)
@@ -47,6 +59,26 @@ def score_folds(folds: Sequence[OuterFold], names: Sequence[str]) -> Round[Scori
         ],
         failures=baselines.result.failures,
         plot=curves.scatter(made) if positive is None else curves.class_curves(made, positive),
+        with_outliers=with_outliers,
     )
     rows = problem.dataset.table.frame.index.to_numpy()[problem.rows[held]]
     return Scoring(held_out, HeldOutRows(rows, made.truth, made.values, made.labels))
+
+
+def some_training_rows(fold: OuterFold) -> Array:
+    rows = np.arange(len(fold.blocks))[fold.training.rows]
+    return rows[fold.training.data.sample(fidelity=1).rows]
+
+
+def outlying(fold: OuterFold, model: Predictor, held: Predictions) -> Predictions:
+    """The rows with a wild value, weighted down to their share of the whole table."""
+    problem = fold.training.problem
+    rows, whole = problem.outlying.rows, {c.name: c for c in problem.dataset.columns}
+    made = Predictions(
+        truth=problem.outlying.truth,
+        values=model.predict([whole[name].take(rows) for name in model.inputs], len(rows)),
+        weights=problem.outlying.weights * len(held.truth) / len(problem.rows),
+        blocks=np.resize(np.unique(held.blocks), len(rows)),
+        places=rows,
+    )
+    return fold.labelled(made)

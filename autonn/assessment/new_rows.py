@@ -1,15 +1,17 @@
 """Scores a finished model on other rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from autonn.assessment.figures import figures
 from autonn.assessment.intervals import SCORE_BLOCKS, assess
 from autonn.errors import AutoNNError
 from autonn.model.predicting import notices, predict
-from autonn.networks.stack import Array
 from autonn.problem.dataset import checked_weights
 from autonn.problem.metrics import Cost, Metric, Predictions, Rmse, default_metric
-from autonn.problem.objective import scorer_of
+from autonn.problem.objective import scorer_of, trial_predictions
+from autonn.problem.scorers import Scorer
 from autonn.problem.splits import SplitRules
 from autonn.results.findings import Findings
 from autonn.results.scores import Scores
@@ -40,8 +42,11 @@ def score_table(findings: Findings, table: Table, metric: Metric | None = None) 
         weights=weights[rows],
         blocks=rules.blocks(SCORE_BLOCKS, np.random.default_rng(0)),
         labels=None if predicted.labels is None else predicted.labels[rows],
+        places=rows,
     )
-    metric = metric or recorded_metric(findings, target.take(rows), made.weights)
+    metric = metric or recorded_metric(findings, target.take(rows), made)
+    if isinstance(metric, Scorer) and metric.X is not None:
+        metric = replace(metric, X=table.frame.drop(columns=schema.other_columns, errors="ignore"))
     return Scores(
         rows=len(rows),
         assessment=assess(metric, made, "test"),
@@ -50,11 +55,12 @@ def score_table(findings: Findings, table: Table, metric: Metric | None = None) 
     )
 
 
-def recorded_metric(findings: Findings, target: targets.Target, weights: Array) -> Metric:
+def recorded_metric(findings: Findings, target: targets.Target, made: Predictions) -> Metric:
     """The search's headline metric, or the default for a scorer that was an object."""
     scoring, objective = findings.provenance.settings.scoring, findings.objective
+    trial = trial_predictions(target, made.weights, np.arange(len(made.weights)))
     if isinstance(scoring, str) and (
-        scorer := scorer_of(scoring, target, weights, objective.positive)
+        scorer := scorer_of(scoring, target.classes, objective.positive, trial, lambda: None)
     ):
         return scorer
     if objective.error_costs:

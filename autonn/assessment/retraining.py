@@ -29,9 +29,9 @@ class Retrain(Job[FoldData, Retrained]):
     answer_type = Retrained
 
     def run(self, data: FoldData, pace: Pace) -> Retrained:
-        recipe, rows = self.recipe, data.train.sample(self.recipe.fidelity)
-        features, shape = recipe.features(data.train, rows), recipe.genomes[0].architecture
-        weights = recipe.train(data.train, rows, features, pace, bagged=False)
+        recipe, sample = self.recipe, data.train.sample(self.recipe.fidelity)
+        features, shape = recipe.features(data.train, sample), recipe.genomes[0].architecture
+        weights = recipe.train(data.train, sample, features, pace)
         scores = FAMILIES[shape.family].predict(weights, shape, features.of_rows(data.held))
         by_genome = np.split(np.nan_to_num(scores), len(recipe.genomes))
         calibration = recipe.calibration(data.train)
@@ -39,15 +39,21 @@ class Retrain(Job[FoldData, Retrained]):
 
 
 def retrain(
-    fold: OuterFold, network: Scored, input_sets: Sequence[Inputs], size: int
+    fold: OuterFold,
+    network: Scored,
+    input_sets: Sequence[Inputs],
+    size: int,
+    bagging: str | None = None,
 ) -> Round[list[Array] | None]:
     """The predictions of a committee of `size` for each set, or None if time ran out."""
+    size = 1 if network.genome.architecture.is_linear else size
     genomes = [replace(network.genome, inputs=each) if each else CONSTANT for each in input_sets]
     fidelity, fit = network.candidate.fidelity, network.result.fit
     batches = stacks([Candidate(genome, fidelity) for genome in genomes], fold.training, size)
     tasks = [
         fold.task(
-            Retrain(Recipe([genomes[i] for i in batch.places], fidelity, fit, size)), batch.work
+            Retrain(Recipe([genomes[i] for i in batch.places], fidelity, fit, size, bagging)),
+            batch.work,
         )
         for batch in batches
     ]

@@ -9,11 +9,19 @@ from autonn.cli.parser import given
 from autonn.errors import AutoNNError
 from autonn.options import Notation, Roles, Settings
 from autonn.problem import dataset
+from autonn.problem.screened import REPEATED_ID
 from autonn.report.terminal import aligned, printable
 from autonn.report.wording import counted, names, number
-from autonn.tables import dates, profile, screening
+from autonn.tables import dates, profile
 from autonn.tables.columns import Column, typed
-from autonn.tables.encoder import Category, Preparation
+from autonn.tables.encoding.category import Category
+from autonn.tables.encoding.number import Number
+from autonn.tables.encoding.preparation import Preparation
+from autonn.tables.screening.copies import NearCopies
+from autonn.tables.screening.leaks import leaks
+from autonn.tables.screening.outliers import find_outliers
+from autonn.tables.screening.subjects import repeated_ids
+from autonn.tables.screening.unusable import unusable
 from autonn.tables.target import Target, from_column
 
 
@@ -33,11 +41,16 @@ def inspect(options: Namespace) -> None:
     ]
     uses = dict.fromkeys(columns, "dropped")
     for name in dataset.offered_inputs(table, roles, set(target_names), []):
-        reason = screening.unusable(columns[name], True)
+        reason = unusable(columns[name], True)
         uses[name] = f"set aside: {reason}" if reason else use_of(columns[name])
     uses |= {t.name: f"target: {t.task}" for t in targets}
     uses |= dict.fromkeys(refusals, "refused: see below")
     inputs = [column for name, column in columns.items() if uses[name].startswith("input")]
+    for target in targets[:1]:
+        for each in repeated_ids(known(inputs, target), target.take(target.known), set()):
+            if not each.is_quantity:
+                uses[each.column] = f"set aside: {REPEATED_ID}, for --group"
+    inputs = [column for column in inputs if uses[column.name].startswith("input")]
 
     rows = [(*described(column), uses[name]) for name, column in columns.items()]
     lines = [f"{counted(len(table), 'row')}, {counted(len(columns), 'column')}", ""]
@@ -51,18 +64,23 @@ def inspect(options: Namespace) -> None:
     print(printable("\n".join(lines)))
 
 
+def known(columns: Sequence[Column], target: Target) -> list[Column]:
+    """On the rows that have the target."""
+    return [column.take(target.known) for column in columns]
+
+
 def described(column: Column) -> tuple[str, str, str, str, str]:
-    known = column.values[~column.missing]
+    values = column.values[~column.missing]
     if column.kind == "category":
         span = names([level[:20] for level in column.levels], 2 if len(column.levels) > 3 else 3)
     else:
         show = dates.written if column.kind == "date" else number
-        span = f"{show(known.min())} to {show(known.max())}" if len(known) else ""
+        span = f"{show(values.min())} to {show(values.max())}" if len(values) else ""
     return (
         column.name,
         column.kind,
-        f"{len(column.values) - len(known):,}",
-        f"{len(np.unique(known)):,}",
+        f"{len(column.values) - len(values):,}",
+        f"{len(np.unique(values)):,}",
         span,
     )
 
@@ -70,14 +88,15 @@ def described(column: Column) -> tuple[str, str, str, str, str]:
 def use_of(column: Column) -> str:
     gaps = bool(column.missing.any())
     if column.kind != "category":
-        return "input: scaled" + ", gaps filled and marked" * gaps
-    slots = Category.fit(column, Preparation()).slots[:-1]
-    pooled = len(slots) - len(set(slots))
-    return (
-        "input: one-hot"
-        + f", {pooled + 1} rare levels pooled" * bool(pooled)
-        + ", gaps as a level" * gaps
-    )
+        calendar = Number.fit(column, Preparation()).calendar
+        parts = ["trend" if column.kind == "date" else "scaled"]
+        parts += calendar.described(column.kind) + ["gaps filled and marked"] * gaps
+    else:
+        category = Category.fit(column, Preparation())
+        rare = "each with its own effect" if category.needs_effects else "pooled"
+        parts = ["one-hot"] + [f"{category.n_pooled} rare levels {rare}"] * bool(category.n_pooled)
+        parts += ["gaps as a level"] * gaps
+    return f"input: {', '.join(parts)}"
 
 
 def flags(
@@ -101,14 +120,29 @@ def flags(
             unlikely.append(f"{column.name}: {rare!r} may be a misspelling of {common!r}")
     outliers, n_looked = profile.outliers(inputs, len(row_numbers))
     outlying = at(outliers, f"{len(outliers):,} of the {n_looked:,} rows looked at, worst first")
-    leaks = []
+    wild, too_good = [], []
     for target in targets:
-        columns = [column.take(target.known) for column in inputs]
-        for name in screening.leaks(columns, target.take(target.known)):
-            leaks.append(f"{name} alone predicts {target.name} almost perfectly")
+        columns, values = known(inputs, target), target.take(target.known)
+        for each in find_outliers(columns, values):
+            shown = names([number(value) for value in each.values], 3)
+            wild += at(np.flatnonzero(target.known)[each.rows], f"{each.column}: {shown}")
+        too_good += [
+            f"{n} alone predicts {target.name} almost perfectly" for n in leaks(columns, values)
+        ]
     return {
         "Duplicates": repeats,
+        "Columns that say the same": sets_of_copies(inputs, len(row_numbers)),
+        "Wild values, whose rows a search leaves out": list(dict.fromkeys(wild)),
         "Unlikely values": unlikely,
         "Outliers (local outlier factor)": outlying,
-        "Possible leaks": leaks,
+        "Possible leaks": too_good,
     }
+
+
+def sets_of_copies(inputs: Sequence[Column], n_rows: int) -> list[str]:
+    lines, seen = [], set[int]()
+    for i, others in NearCopies(inputs, np.arange(n_rows)).of(range(len(inputs))).items():
+        if i not in seen and (new := [j for j in others if j not in seen]):
+            seen.update([i, *new])
+            lines.append(f"{inputs[i].name}: copied by {names([inputs[j].name for j in new])}")
+    return lines

@@ -58,7 +58,10 @@ def compare(options: Namespace) -> None:
     for findings in carried_out(options, request):
         assert findings.held_out
         comparisons = [each.by_name() for each in findings.held_out.comparisons]
-        line = findings.summary().by_name() | {"comparisons": comparisons}
+        line = findings.summary().by_name() | {
+            "comparisons": comparisons,
+            "failures": findings.held_out.failures,
+        }
         print(json.dumps(line) if options.json else terminal.league(findings))
 
 
@@ -84,7 +87,7 @@ def carried_out(options: Namespace, request: Request) -> list[Findings]:
     if hasattr(signal, "SIGHUP"):  # a run outlives its terminal
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
     with cluster(options.dask):
-        return run_in_foreground(replace(request, started=options.started))
+        return run_in_foreground(replace(request, started=options.started)).findings
 
 
 @contextmanager

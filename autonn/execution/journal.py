@@ -93,7 +93,8 @@ class Journal:
     def __init__(self, folder: RunFolder | None = None) -> None:
         self.folder = folder
         self.start: Line | None = None
-        self.tasks: dict[str, bytes] = {}
+        self.tasks: dict[str, list[bytes]] = {}
+        """The lines of each key. Two strategies side by side may have asked for the same task."""
         self.file: IO[bytes] | None = None
         self.n_intact_bytes = 0
 
@@ -127,7 +128,7 @@ class Journal:
             if line.kind == "start":
                 self.start = line
             elif line.key:
-                self.tasks[line.key] = line.text
+                self.tasks.setdefault(line.key, []).append(line.text)
 
     def write(self, kind: Kind, record: object, key: str = "") -> None:
         """A line with the record's fields. Any arrays go into the file of the task `key`."""
@@ -150,9 +151,9 @@ class Journal:
 
     def recall(self, key: str, answer_type: type[T]) -> T | None:
         """A task's recorded answer, or None if it has to be done (again)."""
-        text = self.tasks.pop(key, None)
-        if text is None or self.folder is None:
+        if not self.tasks.get(key) or self.folder is None:
             return None
+        text = self.tasks[key].pop()
         if b'"$array"' not in text:
             return structured(unpack(text, {})["answer"], answer_type)
         try:

@@ -6,11 +6,14 @@ import numpy as np
 
 from autonn.networks.losses import loss_for, probabilities
 from autonn.networks.stack import Array
+from autonn.sampling import keeping_rare
 
 LOGIT_SCALES = np.geomspace(0.25, 1.6, 9)
 """The factors that are tried. Networks are far more often too sure than too shy."""
 CALIBRATION_ROWS = 4000
 """Enough to tell those factors apart."""
+FLOOR_SHARE = 1e-3
+"""Of the mean. A floor is a little above zero, where a Poisson or gamma loss is infinite."""
 
 
 @dataclass(frozen=True)
@@ -19,11 +22,13 @@ class Calibration:
 
     gain   : (n_outputs,)
     offset : (n_outputs,), or (n_outputs, n_rows) where the rows come from several folds
+    floor  : (n_outputs,), the lowest value to predict; -inf for a target that can be negative
     """
 
     gain: Array
     offset: Array
     classify: bool
+    floor: Array | None = None
 
     @classmethod
     def of_logits(cls, prior: Array, logit_scale: float) -> "Calibration":
@@ -43,16 +48,25 @@ class Calibration:
         """
         if self.classify:
             return probabilities(self.scaled(scores)).mean(axis=1).T
-        return self.scaled(scores.mean(axis=0, dtype=np.float64, keepdims=True))[:, 0].T
+        values = self.scaled(scores.mean(axis=0, dtype=np.float64, keepdims=True))[:, 0].T
+        return values if self.floor is None else np.maximum(values, self.floor)
 
 
 def best_logit_scale(scores: Array, prior: Array, Y: Array, weights: Array) -> float:
     """The factor on the logits, about their prior, that fits best. All are (n_outputs, n_rows)."""
-    rows = slice(None, None, len(weights) // CALIBRATION_ROWS + 1)
+    sample = keeping_rare(Y.T, CALIBRATION_ROWS)
+    rows, weights = sample.rows, weights[sample.rows] * sample.factors
     loss, scores, prior = loss_for(True, len(Y)), scores[None, :, rows], prior[:, rows]
     losses = [
-        loss.of(Calibration.of_logits(prior, scale).scaled(scores)[:, 0], Y[:, rows])
-        @ weights[rows]
+        loss.of(Calibration.of_logits(prior, scale).scaled(scores)[:, 0], Y[:, rows]) @ weights
         for scale in LOGIT_SCALES
     ]
     return float(LOGIT_SCALES[np.argmin(losses)])
+
+
+def floor_of(truth: Array) -> Array | None:
+    """`Calibration.floor` for (n_rows, n_outputs) values: what is never negative stays so."""
+    amounts = truth.min(axis=0) >= 0
+    smallest = truth.min(axis=0, where=truth > 0, initial=np.inf)
+    floor = np.minimum(FLOOR_SHARE * truth.mean(axis=0), smallest)
+    return np.where(amounts, floor, -np.inf) if amounts.any() else None

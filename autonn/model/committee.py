@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from autonn.model.calibration import Calibration
 from autonn.networks.families import FAMILIES
 from autonn.networks.stack import Architecture, Array, Weights
-from autonn.tables.basis import Basis, LazyFeatures
+from autonn.tables.encoding.basis import Basis, LazyFeatures
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
@@ -24,13 +25,14 @@ class Predicted:
 
 def predict(schema: Schema, model: Predictor, table: Table) -> Predicted:
     """The inputs are read as the types that they had in training."""
-    columns, unfamiliar = [], Counter[str]()
-    sources = schema.sources(table, model.inputs)
-    for source, known in zip(sources, model.encoder.inputs, strict=True):
-        columns.append(typed(table, source, known.kind, known.style))
-        if count := known.count_unfamiliar(columns[-1]):
+    inputs, unfamiliar = model.encoder.inputs, Counter[str]()
+    sources = zip(schema.sources(table, model.inputs), inputs, strict=True)
+    columns = [typed(table, source, known.kind, known.style) for source, known in sources]
+    values, floor = model.predict(columns, len(table)), model.committee.calibration.floor
+    floored: Any = floor is not None and (values <= floor).any(axis=1)
+    for known, column in zip(inputs, columns, strict=True):
+        if count := known.count_unfamiliar(column, floored):
             unfamiliar[known.name] = count
-    values = model.predict(columns, len(table))
     return Predicted(values, model.committee.decide(values), unfamiliar)
 
 

@@ -10,7 +10,7 @@ from autonn.model.committee import Committee
 from autonn.networks.families import FAMILIES
 from autonn.networks.stack import Architecture, Array
 from autonn.tables.columns import Column
-from autonn.tables.encoder import Encoder
+from autonn.tables.encoding.encoder import Encoder
 
 BLOCK_ROWS = 16384
 """Rows that are encoded at once, which bounds the memory that a prediction takes."""
@@ -53,5 +53,7 @@ def topology(shape: Architecture, n_inputs: int, n_outputs: int, n_rows: int) ->
     sizes = "-".join(map(str, (n_inputs, *units, n_outputs)))
     if shape.family != "mlp":
         return f"{shape.family} {sizes}"
-    kind = shape.activation if units else "linear" if n_inputs else "constant"
+    kind = shape.activation
+    if not units or kind == "linear":  # squashed or binned numbers give each input a curve
+        kind = "constant" if not n_inputs else "linear" if shape.numbers == "linear" else "additive"
     return f"{sizes} {kind}" + " skip" * shape.skip

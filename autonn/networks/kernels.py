@@ -60,7 +60,7 @@ class Grnn(Family):
         return self.units(shape, n_rows)[0] * (n_features + n_outputs) + 1
 
     def units(self, shape: Architecture, n_rows: int) -> tuple[int, ...]:
-        return (len(range(0, n_rows, -(-n_rows // MOST_UNITS))),)
+        return (min(n_rows, MOST_UNITS),)
 
     def work(
         self, shape: Architecture, n_features: int, n_outputs: int, n_rows: int, n_seen: int

@@ -5,6 +5,7 @@ import numpy as np
 from autonn.networks.family import Family
 from autonn.networks.losses import Softmax, class_scores, one_hot
 from autonn.networks.stack import Architecture, Array, Member, Stack, Trained, Weights, thinned
+from autonn.sampling import keeping_rare
 
 MOST_ROWS = 20_000
 """The features are held whole, so a longer table is sampled."""
@@ -20,6 +21,8 @@ CONSCIENCE, MEMORY = 1.0, 0.001
 """The distance added to a prototype that always wins, and the rate at which wins are forgotten."""
 SCALES = np.geomspace(0.03, 30, 13)
 """The factors from distances to logits that are tried."""
+SCALING_ROWS = 300
+"""Enough to choose among those."""
 
 
 class Lvq(Family):
@@ -50,10 +53,11 @@ class Lvq(Family):
         weights = {"prototypes": book.prototypes, "masks": book.masks, "absent": book.absent}
         weights["classes"] = np.zeros((1, Y.shape[1]), Y.dtype)
         # Distances are no probabilities until they have a scale, which the training rows give.
-        some = slice(None, None, len(Y) // 300 + 1)
+        sample = keeping_rare(Y, SCALING_ROWS)
+        some, row_weights = sample.rows, rates[sample.rows].T * sample.factors
         logits = nearness(weights, stack.X[some]).transpose(1, 0, 2)
         losses = [
-            (Softmax().of(scale * logits, Y[some].T[:, None]) * rates[some].T).sum(axis=1)
+            (Softmax().of(scale * logits, Y[some].T[:, None]) * row_weights).sum(axis=1)
             for scale in SCALES.astype(Y.dtype)
         ]
         return Trained(weights | {"scale": SCALES[np.argmin(losses, axis=0)].astype(Y.dtype)})

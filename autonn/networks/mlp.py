@@ -6,15 +6,19 @@ from itertools import pairwise
 
 import numpy as np
 
+from autonn.networks import linear
 from autonn.networks.activations import ACTIVATIONS, Linear
 from autonn.networks.family import Family
 from autonn.networks.layers import Layers, scores_of
 from autonn.networks.losses import loss_for
 from autonn.networks.stack import Architecture, Array, Member, Stack, Trained, Weights
 from autonn.networks.trainer import descend
+from autonn.sampling import some_rows
 
 DRAWS = 257
 """Random columns drawn for a layer. Past that many inputs some start alike, which does no harm."""
+RELEVANCE_ROWS = 1000
+"""Enough to know how much each feature varies."""
 
 
 class Mlp(Family):
@@ -23,6 +27,8 @@ class Mlp(Family):
     depths = (0, 1, 2, 3)
 
     def train(self, stack: Stack) -> Trained:
+        if stack.architecture.is_linear:
+            return linear.train(stack)
         layers, trainable = initial(stack, activations(stack.architecture), stack.Y.shape[1])
         return descend(layers, trainable, stack, loss_for(stack.classify, stack.Y.shape[1]))
 
@@ -65,7 +71,7 @@ class Mlp(Family):
             onward = np.linalg.norm(weights["w1"][:, :, :-1], axis=1)
             parts.append(weights["w0"] * onward[:, :, None])
         first = np.nan_to_num(np.concatenate(parts, axis=1)[:, :, :-1])
-        X, owners = stack.X[:: len(stack.X) // 1000 + 1], stack.input_of
+        X, owners = stack.X[some_rows(len(stack.X), RELEVANCE_ROWS)], stack.input_of
         X = X - X.mean(axis=0)
         spread = np.zeros((len(first), n_inputs))
         alone = np.bincount(owners, minlength=n_inputs)[owners] == 1

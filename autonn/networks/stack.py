@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autonn.sampling import keeping_rare
+
 Array = NDArray[Any]
 Weights = dict[str, Array]
 """A trained stack. Axis 0 is the member; an array that all members share has length 1 there."""
@@ -22,6 +24,14 @@ class Architecture:
     skip: bool = False
     numbers: str = "plain"
     spread: float = 1.0
+
+    @property
+    def is_linear(self) -> bool:
+        """A ridge or logistic regression, which is solved and not trained by descent."""
+        return self.family == "mlp" and not self.hidden and self.numbers == "linear"
+
+
+LINEAR = Architecture(numbers="linear")
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,11 +131,16 @@ class Trained:
 
 
 def thinned(stack: Stack, most: int) -> Stack:
-    """On at most `most` evenly spaced rows, whose features are then a real array."""
-    rows = slice(None, None, -(-len(stack.X) // most))
+    """On a weighted sample of about `most` rows, whose features are then a real array."""
+    sample = keeping_rare(stack.Y, most)
+    rows, factors = sample.rows, sample.factors
     members = [
-        replace(m, rows=m.rows[rows], stopping=None if m.stopping is None else m.stopping[rows])
-        for m in stack.members
+        replace(
+            member,
+            rows=member.rows[rows] * factors,
+            stopping=None if member.stopping is None else member.stopping[rows] * factors,
+        )
+        for member in stack.members
     ]
     return replace(stack, X=stack.X[rows], Y=stack.Y[rows], members=members)
 

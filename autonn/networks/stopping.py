@@ -10,6 +10,7 @@ from autonn.networks.layers import Layers
 from autonn.networks.losses import Squared
 from autonn.networks.optimisers import Momentum
 from autonn.networks.stack import Array, Stack, with_ones
+from autonn.sampling import keeping_rare
 
 LOOKS = (0.03, 0.06, 0.11, 0.18, 0.28, 0.42, 0.62)
 """Shares of the schedule at which the losses are measured. Overfitting sets in on a log scale."""
@@ -32,10 +33,11 @@ class Stopping:
         self.layers, self.loss, self.monitored = layers, loss, stack.monitored
         weights = stack.each(lambda m: 0 * m.rows if m.stopping is None else m.stopping)
         judged = np.flatnonzero(weights.any(axis=0))
-        judged = judged[:: len(judged) // MAX_ROWS + 1]
+        sample = keeping_rare(stack.Y[judged], MAX_ROWS)
+        judged = judged[sample.rows]
         n_batches = max(1, -(-len(judged) // stack.batch_size))
         padded = np.resize(judged, n_batches * stack.batch_size)
-        weights = weights[:, padded] * (np.arange(len(padded)) < len(judged))
+        weights = weights[:, padded] * np.pad(sample.factors, (0, len(padded) - len(judged)))
         self.batches = np.split(with_ones(stack.X[padded]), n_batches)
         self.targets, self.weights = stack.Y[padded].T[:, None], weights
         self.patience = stack.each(lambda m: m.training.patience or np.inf)

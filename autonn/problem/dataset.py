@@ -19,8 +19,9 @@ from autonn.tables.text import Names, tidy
 
 @dataclass(frozen=True)
 class FitArguments:
-    """What `fit` is handed beside its table."""
+    """What `fit` is handed. `X` is the table as it came."""
 
+    X: Any
     target: Target
     weights: Any = None
     groups: Any = None
@@ -31,6 +32,7 @@ class Dataset:
     """A table whose columns have their roles and types.
 
     offered  : the columns that an array has to hold at prediction time
+    given_X  : the table as `fit` was handed it; `given_groups` are the groups' own labels
     insisted : inputs that were named exactly, and so are not set aside as ids
     """
 
@@ -43,6 +45,13 @@ class Dataset:
     weights: Array | None
     groups: Array | None
     times: Array | None
+    time_column: str | None
+    given_X: Any
+    given_groups: Array
+
+    def user_rows(self) -> Any:
+        """The inputs as a user's scorer or splitter expects them."""
+        return self.table.frame[list(self.offered)] if self.given_X is None else self.given_X
 
 
 def read(source: Any, notation: Notation, settings: Settings) -> Table:
@@ -69,7 +78,8 @@ def dataset_of(
         for role, name in special.items()
         if name is not None and not isinstance(name, bool)
     }
-    taken = {*special.values(), *(() if given else (n for t in targets for n in t.names))}
+    taken = {name for role, name in special.items() if role != "time"}
+    taken.update(() if given else (name for target in targets for name in target.names))
     keep = names.many(settings.keep, "The kept column")
     inputs = offered_inputs(table, roles, taken, keep)
     codes = code_columns(names, settings)
@@ -85,15 +95,20 @@ def dataset_of(
         times = times_of(table, special["time"])
     listed_inputs = [roles.inputs] if isinstance(roles.inputs, str) else roles.inputs
     return Dataset(
-        table,
-        targets,
-        names.names if given else inputs,
-        columns,
-        frozenset(keep),
-        frozenset(map(tidy, () if listed_inputs is None else listed_inputs)),
-        checked_weights(weights, len(table)),
-        checked_groups(groups, len(table)),
-        times,
+        table=table,
+        targets=targets,
+        offered=names.names if given else inputs,
+        columns=columns,
+        keep=frozenset(keep),
+        insisted=frozenset(map(tidy, () if listed_inputs is None else listed_inputs)),
+        weights=checked_weights(weights, len(table)),
+        groups=checked_groups(groups, len(table)),
+        times=times,
+        time_column=special.get("time"),
+        given_groups=np.asarray(
+            table.frame[special["group"]] if "group" in special else groups
+        ).ravel(),
+        given_X=given.X if given and not reader.is_path(given.X) else None,
     )
 
 

@@ -8,7 +8,9 @@ from autonn.networks.stack import Array
 from autonn.problem.metrics import Metric, Predictions
 
 CLEARLY_BETTER = 0.005
-"""The share of the loss that a threshold has to save before it replaces 0.5."""
+"""The share of the loss that a threshold has to save before it replaces the rule's own."""
+HIGH_THRESHOLD = 0.65
+"""Tried for metrics that prize precision. The others follow the share of the positive class."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,14 @@ class DecisionRule:
         )
 
     def best_threshold(self, metric: Metric, predictions: Predictions) -> float | None:
-        """For two classes under a label metric. 0.5 stays unless another is clearly better."""
-        if not metric.on_labels or self.fixed or len(self.factors) != 2:
+        """For two classes under a label metric. Its own stays unless one is clearly better."""
+        if not metric.on_labels or self.fixed or self.positive is None or len(self.factors) != 2:
             return None
+        own = self.factors[1 - self.positive] / sum(self.factors)
         share = float(np.average(predictions.truth == self.positive, weights=predictions.weights))
-        thresholds = [0.5, *np.linspace(share, 0.5, 4)[:3].tolist(), share / 2, 0.65]
+        tried = [own, *np.linspace(share, 0.5, 4).tolist(), share / 2, HIGH_THRESHOLD]
         losses = np.nan_to_num(
-            [metric.loss(self.labelled(predictions, threshold)) for threshold in thresholds],
-            nan=np.inf,
+            [metric.loss(self.labelled(predictions, t)) for t in tried], nan=np.inf
         )
-        return (
-            thresholds[int(losses.argmin())]
-            if losses.min() < losses[0] - CLEARLY_BETTER * abs(losses[0])
-            else 0.5
-        )
+        clearly = losses.min() < losses[0] - CLEARLY_BETTER * abs(losses[0])
+        return tried[int(losses.argmin())] if clearly else own

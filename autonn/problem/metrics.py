@@ -1,11 +1,11 @@
 """Metrics. Inside a search each is a loss, lower being better; users see its natural sign."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 
-from autonn.networks.stack import Array
+from autonn.sampling import Array, Rows
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Predictions:
     weights : (n_rows,)
     blocks  : (n_rows,), rows that are resampled together share a number
     labels  : (n_rows,), the classes that were named
+    places  : (n_rows,), where the rows are in their table, for a scorer that reads them
     """
 
     truth: Array
@@ -22,16 +23,15 @@ class Predictions:
     weights: Array
     blocks: Array
     labels: Array | None = None
+    places: Array | None = None
 
-    def arrays(self) -> list[Array]:
-        return [a for f in fields(self) if (a := getattr(self, f.name)) is not None]
-
-    def take(self, rows: Array) -> "Predictions":
-        return Predictions(*(array[rows] for array in self.arrays()))
+    def take(self, rows: Rows) -> "Predictions":
+        return Predictions(**{k: a[rows] for k, a in vars(self).items() if a is not None})
 
     @staticmethod
     def joined(parts: list["Predictions"]) -> "Predictions":
-        return Predictions(*map(np.concatenate, zip(*(p.arrays() for p in parts), strict=True)))
+        present = [name for name, array in vars(parts[0]).items() if array is not None]
+        return Predictions(**{k: np.concatenate([vars(p)[k] for p in parts]) for k in present})
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class Metric:
     sign: int = 1
     """Turns the loss into the score that users know."""
     on_labels: bool = False
+    is_mean: ClassVar[bool] = True
+    """Whether it is a mean over rows, which makes resampling cheap."""
 
     def rows(self, predictions: Predictions) -> Array:
         right = np.take_along_axis(predictions.values, predictions.truth[:, None], axis=1)[:, 0]
@@ -62,14 +64,17 @@ class Metric:
         totals = np.bincount(blocks, self.rows(predictions) * weights)
         return self.of_mean(counts @ totals / (counts @ np.bincount(blocks, weights)))
 
+    def without_each_block(self, predictions: Predictions) -> Array:
+        """The jackknife's losses."""
+        present, blocks = np.unique(predictions.blocks, return_inverse=True)
+        return self.resampled(predictions, blocks, 1 - np.eye(len(present), dtype=int))
+
     def block_losses(self, predictions: Predictions) -> Array:
         """Jackknife pseudo-values: for any metric, they vary as each block's own loss would."""
-        present, blocks = np.unique(predictions.blocks, return_inverse=True)
-        n = len(present)
-        if n < 2:
+        if predictions.blocks.min() == predictions.blocks.max():
             return np.zeros(2)
-        without = self.resampled(predictions, blocks, 1 - np.eye(n, dtype=int))
-        return np.nan_to_num(n * self.loss(predictions) - (n - 1) * without)
+        without = self.without_each_block(predictions)
+        return np.nan_to_num(len(without) * self.loss(predictions) - (len(without) - 1) * without)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,16 @@
 """What counts as predicting a target well."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from autonn.errors import AutoNNError
+from autonn.model.calibration import floor_of
 from autonn.networks.stack import Array
 from autonn.options import Settings, number_by_name
+from autonn.problem.dataset import Dataset
 from autonn.problem.decision import DecisionRule
 from autonn.problem.metrics import Cost, Metric, Predictions, default_metric
 from autonn.tables.target import Target, named_class
@@ -15,12 +18,11 @@ from autonn.tables.target import Target, named_class
 
 @dataclass(frozen=True)
 class Objective:
-    """scorer : the user's, which steers the search; costs, class_weights : one for each class"""
+    """scorer : the user's, which steers the search; costs : of missing each class"""
 
     rule: DecisionRule = DecisionRule()
     scorer: Metric | None = None
     costs: tuple[float, ...] = ()
-    class_weights: tuple[float, ...] = ()
 
     def steering(self, truth: Array) -> Metric:
         """Error costs are too coarse a guide, so they only set the rule that names a class."""
@@ -30,8 +32,18 @@ class Objective:
         return Cost(costs=self.costs) if self.costs and not self.scorer else self.steering(truth)
 
 
-def objective_of(target: Target, weights: Array, settings: Settings) -> Objective:
+def objective_of(
+    target: Target, weights: Array, places: Array, dataset: Dataset, settings: Settings
+) -> Objective:
+    """`places` are those of the target's rows in the table."""
     classes = target.classes
+
+    def scorer(positive: int | None) -> Metric | None:
+        if settings.scoring is None:
+            return None
+        trial = trial_predictions(target, weights, places)
+        return scorer_of(settings.scoring, classes, positive, trial, dataset.user_rows)
+
     if not classes:
         for name in ("positive", "class_weight", "error_costs"):
             if getattr(settings, name) is not None:
@@ -39,7 +51,7 @@ def objective_of(target: Target, weights: Array, settings: Settings) -> Objectiv
                     f"{name} is for classes, and {target.name!r} is taken for numbers. "
                     "Leave it out, or set the task to classification."
                 )
-        return Objective(scorer=scorer_of(settings.scoring, target, weights, None))
+        return Objective(scorer=scorer(None))
     totals = np.bincount(target.values, weights, len(classes))
     positive = len(classes) - 1 - int(totals[::-1].argmin())
     if settings.positive is not None:
@@ -51,14 +63,10 @@ def objective_of(target: Target, weights: Array, settings: Settings) -> Objectiv
         class_weights = per_class(settings.class_weight, classes, "class_weight")
     costed = settings.error_costs is not None
     costs = per_class(settings.error_costs, classes, "error_costs") if costed else np.zeros(0)
-    # Class weights tilt the probabilities, and the least expected cost needs them level again.
-    factors = costs / class_weights if costed else np.ones(len(classes))
-    return Objective(
-        DecisionRule(tuple(factors.tolist()), positive, costed),
-        scorer_of(settings.scoring, target, weights, positive),
-        tuple(costs.tolist()),
-        tuple(class_weights.tolist()),
-    )
+    # Training never sees either, so the probabilities stay true to the real rates.
+    factors = costs if costed else class_weights
+    rule = DecisionRule(tuple(factors.tolist()), positive, fixed=costed)
+    return Objective(rule, scorer(positive), tuple(costs.tolist()))
 
 
 def per_class(given: Any, classes: tuple[Any, ...], role: str) -> Array:
@@ -71,15 +79,32 @@ def per_class(given: Any, classes: tuple[Any, ...], role: str) -> Array:
     return values
 
 
-def scorer_of(scoring: Any, target: Target, weights: Array, positive: int | None) -> Metric | None:
-    usual = (
-        ("log_loss", "neg_log_loss") if target.classes else ("rmse", "neg_root_mean_squared_error")
-    )
-    if scoring is None or scoring in usual:
+def trial_predictions(
+    target: Target, weights: Array, places: Array, noise: float = 0
+) -> Predictions:
+    """Made-up predictions on which to try a scorer. With `noise`, about that share is wrong."""
+    truth, n, rng = target.values, len(target.classes), np.random.default_rng(0)
+    wrong = rng.random(len(truth)) < noise
+    guess = truth[np.where(wrong, rng.permutation(len(truth)), np.arange(len(truth)))]
+    if n:
+        sureness = rng.uniform(0.2, 0.9, (len(truth), 1))
+        values = sureness * np.eye(n)[guess] + (1 - sureness) / n
+    else:
+        values = guess if (floor := floor_of(truth)) is None else np.maximum(guess, floor)
+    return Predictions(truth, values, weights, np.arange(len(truth)), guess if n else None, places)
+
+
+def scorer_of(
+    scoring: Any,
+    classes: Sequence[Any],
+    positive: int | None,
+    trial: Predictions,
+    user_rows: Callable[[], Any],
+) -> Metric | None:
+    """None for the usual metric."""
+    usual = ("log_loss", "neg_log_loss") if classes else ("rmse", "neg_root_mean_squared_error")
+    if scoring in usual:
         return None
     from autonn.problem.scorers import scorer_metric
 
-    truth, n = target.values, len(target.classes)
-    perfect = (np.eye(n)[truth] + 1 / n) / 2 if n else truth
-    trial = Predictions(truth, perfect, weights, np.arange(len(truth)), truth if n else None)
-    return scorer_metric(scoring, target.classes, positive, trial)
+    return scorer_metric(scoring, classes, positive, trial, user_rows)

@@ -1,17 +1,20 @@
 """The one adapter between scikit-learn's scorers and predictions that are already made."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
+from pandas.util import hash_pandas_object
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import get_scorer, get_scorer_names
+from sklearn.utils import _safe_indexing
 
 from autonn.errors import AutoNNError, suggestion
-from autonn.networks.stack import Array
 from autonn.problem.metrics import Metric, Predictions
+from autonn.sampling import Array, Rows
 
 SHORT_NAMES = {
     "rmse": "neg_root_mean_squared_error",
@@ -22,15 +25,25 @@ SHORT_NAMES = {
 
 
 class Replay(BaseEstimator):
-    """Stands in for a fitted estimator. Its `X` is one column of row numbers."""
+    """Stands in for a fitted estimator, whose predictions for the rows `X` are already made."""
 
-    def __init__(self, labels: Array, probabilities: Array, classes: Array) -> None:
-        self.labels, self.probabilities, self.classes_ = labels, probabilities, classes
+    def __init__(self, X: Any, labels: Array, probabilities: Array, classes: Array) -> None:
+        self.X, self.labels, self.probabilities, self.classes_ = X, labels, probabilities, classes
         self.gave_labels = False
 
-    def predict(self, X: Array) -> Array:
+    def rows(self, X: Any) -> Rows:
+        """A scorer may ask for some of its rows, or for them in another order."""
+        if X is self.X:
+            return slice(None)
+        known, asked = (hash_pandas_object(pd.DataFrame(each), index=False) for each in (self.X, X))
+        places = pd.Series(np.arange(len(known)), known)[~known.duplicated().to_numpy()]
+        if not asked.isin(places.index).all():
+            raise AutoNNError("a scorer can predict only rows that it was given, unchanged")
+        return places[asked].to_numpy()
+
+    def predict(self, X: Any) -> Array:
         self.gave_labels = True
-        return self.labels[X[:, 0]]
+        return self.labels[self.rows(X)]
 
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
         return "the model"
@@ -41,36 +54,45 @@ class ReplayRegressor(RegressorMixin, Replay):
 
 
 class ReplayClassifier(ClassifierMixin, Replay):
-    def predict_proba(self, X: Array) -> Array:
-        return self.probabilities[X[:, 0]]
+    def predict_proba(self, X: Any) -> Array:
+        return self.probabilities[self.rows(X)]
 
 
 @dataclass(frozen=True)
 class Scorer(Metric):
-    """`classes` are the labels that the scorer is shown."""
+    """classes : the labels that the scorer is shown
+    X       : the table that the predictions' places are in; None for a scorer that reads no rows
+    """
 
     scorer: Any = None
     classes: tuple[Any, ...] = ()
+    X: Any = None
+    is_mean: ClassVar[bool] = False
 
     def call(self, predictions: Predictions) -> tuple[float, Replay]:
         classes, values = np.array(self.classes), predictions.values
+        X = (
+            np.zeros((len(values), 1))
+            if self.X is None
+            else _safe_indexing(self.X, predictions.places)
+        )
         model: Replay
         if self.classes:
             order = np.argsort(classes)
-            model = ReplayClassifier(classes[predictions.labels], values[:, order], classes[order])
+            model = ReplayClassifier(
+                X, classes[predictions.labels], values[:, order], classes[order]
+            )
             truth = classes[predictions.truth]
         else:
             one = slice(None) if values.shape[1] > 1 else 0
-            model, truth = (
-                ReplayRegressor(values[:, one], values, classes),
-                predictions.truth[:, one],
-            )
+            model = ReplayRegressor(X, values[:, one], values, classes)
+            truth = predictions.truth[:, one]
+        if isinstance(X, pd.DataFrame):
+            truth = (pd.Series if truth.ndim == 1 else pd.DataFrame)(truth, X.index)
         weights = predictions.weights
         weighted = {"sample_weight": weights} if weights.min() < weights.max() else {}
         with warnings.catch_warnings(action="ignore"):
-            return float(
-                self.scorer(model, np.arange(len(truth))[:, None], truth, **weighted)
-            ), model
+            return float(self.scorer(model, X, truth, **weighted)), model
 
     def loss(self, predictions: Predictions) -> float:
         try:
@@ -84,7 +106,11 @@ class Scorer(Metric):
 
 
 def scorer_metric(
-    scoring: Any, classes: Sequence[Any], positive: int | None, trial: Predictions
+    scoring: Any,
+    classes: Sequence[Any],
+    positive: int | None,
+    trial: Predictions,
+    user_rows: Callable[[], Any] = lambda: None,
 ) -> Metric:
     """A scorer or its name as a metric. It is tried on `trial`, to fail before any training."""
     if isinstance(scoring, str):
@@ -93,14 +119,16 @@ def scorer_metric(
         if name not in known:
             raise AutoNNError(f"There is no scoring {scoring!r}. {suggestion(scoring, known)}")
         scorer, name = get_scorer(name), name.removeprefix("neg_")
-        # Named scorers take the class 1 for the positive one.
-        classes = (1, 0) if positive == 0 and len(classes) == 2 else range(len(classes))
+        on_quantities = scorer._score_func.__module__.endswith("regression")
+        if len(classes) == 2 and not on_quantities:  # these take the class 1 for the positive one
+            classes = (1, 0) if positive == 0 else (0, 1)
     elif callable(scoring):
         scorer = scoring
         name = getattr(getattr(scorer, "_score_func", scorer), "__name__", "score")
     else:
         raise AutoNNError(f"scoring must be a scikit-learn scorer or its name, and is {scoring!r}.")
-    metric = Scorer(name, -getattr(scorer, "_sign", 1), scorer=scorer, classes=tuple(classes))
+    X = None if hasattr(scorer, "_score_func") else user_rows()
+    metric = Scorer(name, -getattr(scorer, "_sign", 1), scorer=scorer, classes=tuple(classes), X=X)
     try:
         _, model = metric.call(trial)
     except (ValueError, TypeError, AttributeError) as error:

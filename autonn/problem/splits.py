@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from autonn.errors import AutoNNError
-from autonn.networks.stack import Array
+from autonn.sampling import Array, Rows
 
 TRAIN, VALID = 1, 2
 FOLDS = 5
@@ -20,16 +20,49 @@ MOST_OUTER = 10
 """Each outer fold costs a whole search."""
 MOST_FOLDS = 1000
 """Each fold costs a network for every candidate."""
+BALANCED_GROUPS = 200
+"""Up to this many groups, folds are balanced by their rows. More are balanced by their number."""
+STRATA = (0.2, 0.4, 0.6, 0.8)
+"""The quantiles by which a numeric target is stratified."""
+
+
+@dataclass(frozen=True)
+class UserSplitter:
+    """A splitter in scikit-learn's manner, with the rows that it is to split as the user gave them.
+
+    X    : the whole table, of which `rows` are meant; `y` and `groups` are for those rows
+    """
+
+    splitter: Any
+    X: Any
+    rows: Array
+    y: Array
+    groups: Array | None
+
+    def take(self, rows: Rows) -> "UserSplitter":
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, rows=self.rows[rows], y=self.y[rows], groups=groups)
+
+    def roles(self) -> Array:
+        from sklearn.utils import _safe_indexing
+
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                pairs = self.splitter.split(_safe_indexing(self.X, self.rows), self.y, self.groups)
+                return roles_of(pairs, len(self.rows))
+        except (ValueError, TypeError) as error:
+            raise AutoNNError(f"cv cannot split these rows: {error}") from None
 
 
 @dataclass(frozen=True)
 class SplitRules:
     """What all splits of some rows have to respect. Under `times` the rows are in time order.
 
-    truth   : the target, for stratifying and for a user's splitter
-    units   : (n_rows,), rows that stay on one side share a number: a group, or equal inputs
-    grouped : whether the units are the user's groups
+    truth   : the target, for stratifying
+    units   : (n_rows,), rows that stay on one side share a number: a group, or else copies
+    grouped : whether the units are groups
     cv      : None, a number of folds, "loo", a splitter, or fixed roles for these rows
+    copies  : (n_rows,), the same for copies of one row; None if there are none
     """
 
     truth: Array
@@ -37,15 +70,30 @@ class SplitRules:
     grouped: bool = False
     times: Array | None = None
     gap: int = 0
-    cv: Any = None
+    cv: int | str | UserSplitter | Array | None = None
+    copies: Array | None = None
 
-    def take(self, rows: Array | slice) -> "SplitRules":
+    @property
+    def n_units(self) -> int:
+        return int(self.units.max()) + 1
+
+    @property
+    def has_user_folds(self) -> bool:
+        return isinstance(self.cv, UserSplitter | np.ndarray)
+
+    @property
+    def is_one_split(self) -> bool:
+        return isinstance(self.cv, np.ndarray) and len(self.cv) == 1
+
+    def take(self, rows: Rows) -> "SplitRules":
+        cv = self.cv.take(rows) if isinstance(self.cv, UserSplitter) else self.cv
         return replace(
             self,
             truth=self.truth[rows],
             units=np.unique(self.units[rows], return_inverse=True)[1],
             times=None if self.times is None else self.times[rows],
-            cv=self.cv[:, rows] if isinstance(self.cv, np.ndarray) else self.cv,
+            cv=cv[:, rows] if isinstance(cv, np.ndarray) else cv,
+            copies=None if self.copies is None else self.copies[rows],
         )
 
     def own(self, n_folds: int, rng: np.random.Generator) -> Array:
@@ -66,19 +114,27 @@ class SplitRules:
 
     def nested(self, rng: np.random.Generator) -> dict[str, Array]:
         """Three parts, each scored after a search that has three folds in the other rows."""
-        splits = {"parts": self.own(3, rng)}
+        splits = {"parts": self.three_parts(rng)}
         for i, roles in enumerate(splits["parts"]):
-            inner = self.take(roles == TRAIN).own(3, rng)
+            inner = self.take(roles == TRAIN).three_parts(rng)
             splits[f"part{i}"] = np.zeros((len(inner), len(roles)), np.int8)
             splits[f"part{i}"][:, roles == TRAIN] = inner
         return splits
 
+    def three_parts(self, rng: np.random.Generator) -> Array:
+        """Where there are only two folds to be had, one serves twice."""
+        folds = self.inner(3, rng)[-3:] if self.has_user_folds else self.own(3, rng)
+        return np.resize(folds, (3, len(self.units)))
+
     def outer(self, nested: bool, rng: np.random.Generator) -> Array:
         """The splits of the honest score: each costs a whole search, so many folds are merged."""
-        if self.cv is None or (self.times is not None and isinstance(self.cv, int | str)):
-            if self.times is not None:
-                return self.chained(FOLDS, 0.5, rng) if nested else self.chained(1, 0.2, rng)
-            return self.stratified(FOLDS, rng)[: None if nested else 1]
+        if self.times is not None and not self.has_user_folds:
+            return self.chained(FOLDS, 0.5, rng) if nested else self.chained(1, 1 / FOLDS, rng)
+        if self.cv is None:
+            each_in_turn = nested and self.grouped and self.n_units <= MOST_OUTER
+            return self.stratified(self.n_units if each_in_turn else FOLDS, rng)[
+                : None if nested else 1
+            ]
         roles = self.given(rng)
         if (
             len(roles) > MOST_OUTER
@@ -92,17 +148,47 @@ class SplitRules:
         return roles[-MOST_OUTER if nested else -1 :]
 
     def stratified(self, n_folds: int, rng: np.random.Generator) -> Array:
-        """Deal the units out like cards, class by class or from low values to high."""
-        n_units = self.units.max() + 1
-        n_folds = min(n_folds, n_units)
-        strata = np.zeros(n_units)
-        strata[self.units] = self.truth if self.truth.ndim == 1 else self.truth[:, 0]
-        if self.truth.ndim == 2:
-            strata = np.searchsorted(np.quantile(strata, [0.2, 0.4, 0.6, 0.8]), strata)
-        shuffled = rng.permutation(n_units)
-        fold = np.empty(n_units, int)
-        fold[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(n_units) % n_folds
-        return (TRAIN + (fold[self.units] == np.arange(n_folds)[:, None])).astype(np.int8)
+        fold = self.fold_numbers(n_folds, rng)
+        return self.without_copies((TRAIN + (fold == np.unique(fold)[:, None])).astype(np.int8))
+
+    def fold_numbers(self, n_folds: int, rng: np.random.Generator) -> Array:
+        """(n_rows,): random folds, alike in their classes or their spread, that split no unit."""
+        from sklearn.model_selection import KFold, StratifiedGroupKFold, StratifiedKFold
+
+        units = self.units if self.n_units > 1 else np.arange(len(self.units))
+        n_units, strata = units.max() + 1, self.truth
+        if strata.ndim == 2:
+            strata = np.searchsorted(np.quantile(strata[:, 0], STRATA), strata[:, 0])
+        by_rarity = np.argsort(-np.bincount(strata)[strata], kind="stable")
+        unit_strata = np.zeros(n_units, int)
+        unit_strata[units[by_rarity]] = strata[by_rarity]  # a unit counts for its rarest class
+        n_folds, fold = min(n_folds, n_units), np.empty(len(units), int)
+        kind = StratifiedKFold if np.bincount(unit_strata).max() >= n_folds else KFold
+        splitter = kind(n_folds, shuffle=True, random_state=int(rng.integers(2**32)))
+        with warnings.catch_warnings(action="ignore"):  # of classes with fewer rows than folds
+            if self.grouped and n_units <= BALANCED_GROUPS and kind is StratifiedKFold:
+                groups = rng.permutation(n_units)[units]
+                for i, (_, rows) in enumerate(
+                    StratifiedGroupKFold(n_folds).split(fold, strata, groups)
+                ):
+                    fold[rows] = i
+                return fold
+            for i, (_, some) in enumerate(splitter.split(unit_strata, unit_strata)):
+                fold[some] = i
+        return fold[units]
+
+    def without_copies(self, roles: Array) -> Array:
+        """No fold trains on a copy of a row that it validates, whoever made the split."""
+        if self.copies is None or len(np.unique(self.copies)) < 2:
+            return roles
+        roles = roles.copy()
+        for fold in roles:
+            fold[(fold == TRAIN) & np.isin(self.copies, self.copies[fold == VALID])] = 0
+        if not (usable := (roles == TRAIN).any(axis=1)).any():
+            raise AutoNNError(
+                "Every training row is a copy of a row that validates. Remove the repeated rows."
+            )
+        return roles[usable]
 
     def chained(self, n_folds: int, share: float, rng: np.random.Generator) -> Array:
         """The latest `share` of the rows in blocks, each validating what was learnt before it."""
@@ -122,7 +208,7 @@ class SplitRules:
             fold[: start - self.gap], fold[start:end] = TRAIN, VALID
             if self.grouped:
                 self.separate_groups(fold, rng)
-        return roles
+        return self.without_copies(roles)
 
     def separate_groups(self, fold: Array, rng: np.random.Generator) -> None:
         """Train on no group that validates. Where groups span the cut, a third of them validate."""
@@ -136,27 +222,18 @@ class SplitRules:
             )
 
     def given(self, rng: np.random.Generator) -> Array:
-        cv, n = self.cv, len(self.units)
-        if isinstance(cv, int | str):
-            n_folds = int(self.units.max() + 1) if cv == "loo" else int(cv)
+        cv = self.cv.roles() if isinstance(self.cv, UserSplitter) else self.cv
+        if not isinstance(cv, np.ndarray):
+            n_folds = cv if isinstance(cv, int) else self.n_units
             check_count(n_folds)
             timed = self.times is not None
             return self.chained(n_folds, 0.5, rng) if timed else self.stratified(n_folds, rng)
-        if not isinstance(cv, np.ndarray):
-            truth = self.truth[:, 0] if self.truth.shape[1:] == (1,) else self.truth
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    cv = roles_of(
-                        cv.split(np.zeros((n, 1)), truth, self.units if self.grouped else None), n
-                    )
-            except (ValueError, TypeError) as error:
-                raise AutoNNError(f"cv cannot split these rows: {error}") from None
         roles = cv[(cv == TRAIN).any(axis=1) & (cv == VALID).any(axis=1)]
         if not len(roles):
             raise AutoNNError("cv gives no split with both training and validation rows.")
         for fold in roles:
             self.check(fold)
-        return roles
+        return self.without_copies(roles)
 
     def check(self, fold: Array) -> None:
         train, valid = fold == TRAIN, fold == VALID
@@ -173,7 +250,7 @@ class SplitRules:
         """(n_rows,): at most `most` blocks that can be taken as independent of each other."""
         n = len(self.units)
         if self.times is None or self.grouped:
-            return rng.permutation(self.units.max() + 1)[self.units] % most
+            return rng.permutation(self.n_units)[self.units] % most
         first_of_its_time = np.searchsorted(self.times, self.times)
         return first_of_its_time * min(most, max(2, int(3 * np.sqrt(n)))) // n
 

@@ -10,6 +10,7 @@ from autonn.report import wording
 from autonn.report.axes import Chart
 from autonn.results.findings import Findings
 from autonn.results.scores import Scatter
+from autonn.sampling import some_rows
 from autonn.tables import dates
 
 LEADERS = 8
@@ -76,7 +77,10 @@ def front(findings: Findings) -> Chart | None:
     history, rows = findings.search.history, comparable(findings)
     costs, losses, models = zip(*points, strict=True)
     widest = FRONT_REACH * max(costs) or np.inf
-    tried = [(history.cost[i], history.loss[i]) for i in rows[:: len(rows) // MOST_DOTS + 1]]
+    tried = [
+        (history.cost[i], history.loss[i])
+        for i in np.array(rows, int)[some_rows(len(rows), MOST_DOTS)]
+    ]
     tried = [
         (cost, loss)
         for cost, loss in tried
@@ -103,7 +107,10 @@ def progress(findings: Findings) -> Chart | None:
     if len(rows) < 2:
         return None
     losses = np.array([findings.search.history.loss[i] for i in rows])
-    best, shown = np.minimum.accumulate(losses), np.arange(0, len(rows), len(rows) // MOST_DOTS + 1)
+    best, shown = (
+        np.minimum.accumulate(losses),
+        np.unique(np.linspace(0, len(rows) - 1, MOST_DOTS).astype(int)),
+    )
     near = shown[losses[shown] <= max(best[0], np.quantile(losses, 0.8))]
     numbers = np.array(rows) + 1
     chart = Chart.of(

@@ -1,8 +1,8 @@
 """Findings as DataFrames."""
 
-import math
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from autonn.results.findings import Findings
@@ -37,7 +37,7 @@ def comparisons(findings: Findings) -> pd.DataFrame:
 
 
 def input_rows(findings: Findings) -> list[InputRow]:
-    """The selected inputs by the loss added without them, then those tested, then the rest."""
+    """The selected inputs by the loss added without them or their group; those tested; the rest."""
     data, selected, untested = findings.data, set(findings.model.inputs), Evidence()
     rows = [
         InputRow(
@@ -49,14 +49,15 @@ def input_rows(findings: Findings) -> list[InputRow]:
         for name in findings.schema.columns
     ]
 
-    def place(row: InputRow) -> tuple[bool, bool, bool, float]:
+    def place(row: InputRow) -> tuple[bool, bool, bool, float, float]:
         effect = row.loss_added if row.selected else row.gain_if_added
         stands_in = row.selected or bool(row.replaceable_by)
         return (
             not row.selected,
             row.verdict == UNTESTED,
             not stands_in,
-            0 if math.isnan(effect) else -effect,
+            -np.nan_to_num(np.fmax(effect, row.group_loss_added)),
+            -np.nan_to_num(effect),
         )
 
     return sorted(rows, key=place)

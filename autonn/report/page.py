@@ -9,7 +9,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autonn.options import Settings, is_object
-from autonn.report import charts, drawing, frames, wording
+from autonn.report import charts, drawing, frames, sentences, wording
 from autonn.results.findings import Findings
 from autonn.results.inputs import UNTESTED
 from autonn.storage.files import replacing
@@ -27,6 +27,7 @@ def templates() -> Environment:
     )
     environment.globals |= {
         "wording": wording,
+        "sentences": sentences,
         "charts": charts,
         "drawing": drawing,
         "evidence": evidence,

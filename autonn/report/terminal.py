@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-from autonn.report import frames, wording
+from autonn.report import frames, sentences, wording
 from autonn.report.wording import number
 from autonn.results.findings import Findings
 from autonn.results.scores import ClassFigures, Comparison, Figures, Scores
@@ -55,15 +55,14 @@ def one_target(findings: Findings) -> list[str]:
             ("Against", ", ".join(baselines)),
             *figure_rows(findings, held_out.scores.figures),
         ]
-    if rule := wording.decision(findings):
+    if rule := sentences.decision(findings):
         rows.append(("Decision", rule))
     if test:
         n_rows = wording.counted(test.rows, "row")
         rows.append(("Test table", f"{wording.scored(test.assessment)}, on {n_rows}"))
-    rows.append(("Search", wording.search_line(findings)))
-    notes = [*findings.data.notes, *wording.failures(findings), *(test.notices if test else ())]
-    rows += [("Note", note) for note in notes]
-    return [*wording.answer(findings), "", *aligned(rows), *evidence(findings)]
+    rows.append(("Search", sentences.search_line(findings)))
+    rows += [("Note", note) for note in sentences.notes(findings)]
+    return [*sentences.answer(findings), "", *aligned(rows), *evidence(findings)]
 
 
 def bare_name(findings: Findings, baseline: str) -> str:
@@ -83,21 +82,18 @@ def figure_rows(findings: Findings, sets: Sequence[Figures]) -> list[tuple[str, 
 
 
 def evidence(findings: Findings) -> list[str]:
-    rows = [
-        (
-            row.input,
-            f"{number(row.loss_added, 3)} ({number(row.low, 2)} to {number(row.high, 2)})",
-            row.verdict,
-        )
-        for row in frames.input_rows(findings)
-        if math.isfinite(row.loss_added)
-    ]
-    return ["", *aligned([("input", "loss added without it", "verdict"), *rows])] if rows else []
+    tested = [row for row in frames.input_rows(findings) if math.isfinite(row.loss_added)]
+    rows = [["input", "loss added without it", "verdict"]]
+    for row in tested:
+        interval = f" ({number(row.low, 2)} to {number(row.high, 2)})" * math.isfinite(row.low)
+        rows.append([row.input, number(row.loss_added, 3) + interval, row.verdict])
+    groups = [f"  {sentence}" for sentence in sentences.groups(tested)]
+    return ["", *aligned(rows), *groups] if tested else []
 
 
 def overview(all_findings: Sequence[Findings]) -> list[str]:
-    rows = [(name, ", ".join(targets)) for name, targets in wording.served(all_findings).items()]
-    hopeless = [findings.name for findings in all_findings if not wording.predictable(findings)]
+    rows = [(name, ", ".join(targets)) for name, targets in sentences.served(all_findings).items()]
+    hopeless = [findings.name for findings in all_findings if not sentences.predictable(findings)]
     lines = ["Which inputs serve which target", *aligned(rows)]
     return lines + [f"Cannot be predicted from this table: {', '.join(hopeless)}"] * bool(hopeless)
 
@@ -125,12 +121,12 @@ def league(findings: Findings) -> str:
     rows = [["model", wording.metric_name(own.metric), "95% interval", "accuracy", "p", ""]]
     everyone = [ours, *findings.held_out.comparisons]
     for each in sorted(everyone, key=lambda each: each.lead if math.isfinite(each.lead) else 0):
-        test = ["", ""] if each is ours else [number(each.p_value, 2), wording.standing(each)]
+        test = ["", ""] if each is ours else [number(each.p_value, 2), sentences.standing(each)]
         found = each.assessment
         score = [number(found.score), f"{number(found.low)} to {number(found.high)}"]
         rows.append([bare_name(findings, each.model), *score, number(each.accuracy, 3), *test])
     with_accuracy = findings.schema.classes and own.metric != "accuracy"
     rows = rows if with_accuracy else [row[:3] + row[4:] for row in rows]
     title = f"{findings.name}, by {wording.METHODS[own.method]}"
-    lines = [title, *aligned(rows), *wording.failures(findings), wording.winner(findings)]
+    lines = [title, *aligned(rows), *sentences.failures(findings), sentences.winner(findings)]
     return printable("\n".join(lines))

@@ -23,12 +23,14 @@ class DataRecord:
     """notes     : what was done to the data, in sentences
     leaks     : inputs that are too good
     set_aside : columns that were offered as inputs and cannot be, with the reason
+    outlying_rows : data rows, counted from 1, that were left out for a wild value
     """
 
     rows: int
     notes: list[str]
     leaks: list[str]
     set_aside: dict[str, str]
+    outlying_rows: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,14 @@ class Provenance:
 
 
 @dataclass(frozen=True)
+class Shortfall:
+    """A final model's loss on rows that it trained on, far above the one that validation gave."""
+
+    own: float
+    validated: float
+
+
+@dataclass(frozen=True)
 class Summary:
     """The findings in short. `target` is a list where several share one network."""
 
@@ -102,6 +112,7 @@ class Findings:
     held_out: HeldOut | None = None
     unassessed: str | None = None
     test: Scores | None = None
+    shortfall: Shortfall | None = None
     evidence: dict[str, Evidence] = field(default_factory=dict)
     curves: list[ResponseCurve] = field(default_factory=list)
 
@@ -145,5 +156,12 @@ class Findings:
             return self
         reason = "only the search's own pick is scored; score this one on new rows"
         return replace(
-            self, front=within, held_out=None, unassessed=reason, test=None, evidence={}, curves=[]
+            self,
+            front=within,
+            held_out=None,
+            unassessed=reason,
+            test=None,
+            shortfall=None,
+            evidence={},
+            curves=[],
         )

@@ -35,6 +35,7 @@ def only(tree: Json, *keys: str) -> Json:
 def predictor(old: Json, classify: bool) -> Json:
     committee = old["committee"]
     committee["calibration"] = only(committee, "gain", "offset") | {"classify": classify}
+    committee["basis"]["squashed_bins"] = True
     return old | {"encoder": {"inputs": old["encoder"]}}
 
 

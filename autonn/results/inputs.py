@@ -21,6 +21,8 @@ class Evidence:
     gain_if_added: float = math.nan
     signal: Signal | None = None
     replaceable_by: str | None = None
+    group: str | None = None
+    group_loss_added: float = math.nan
 
 
 @dataclass(frozen=True)

@@ -111,12 +111,14 @@ class HeldOut:
 
     comparisons : the constant model comes first
     failures    : why a baseline has no comparison, by its name
+    with_outliers : the score with the rows that were left out for a wild value
     """
 
     scores: Scores
     comparisons: list[Comparison]
     failures: dict[str, str]
     plot: Scatter | ClassCurves
+    with_outliers: Assessment | None = None
 
 
 @dataclass(frozen=True)

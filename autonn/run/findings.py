@@ -37,7 +37,11 @@ def findings_of(
         ),
         front=finished.front,
         data=DataRecord(
-            len(problem.rows), list(problem.notes), list(problem.leaks), problem.set_aside
+            rows=len(problem.rows),
+            notes=problem.notes,
+            leaks=problem.leaks,
+            set_aside=problem.set_aside,
+            outlying_rows=(dataset.table.frame.index[problem.outlying.rows] + 1).tolist(),
         ),
         objective=ObjectiveRecord(
             metric=steering.name,
@@ -55,6 +59,7 @@ def findings_of(
         provenance=provenance,
         held_out=finished.scoring.held_out if finished.scoring else None,
         unassessed=None if finished.scoring else "the assessment was switched off",
+        shortfall=finished.shortfall,
         evidence=finished.evidence,
         curves=finished.curves,
     )

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,14 @@ from autonn import __version__, strategies
 from autonn.errors import AutoNNError, listed
 from autonn.execution import journal
 from autonn.options import OBJECT, Roles, Settings, is_object
+from autonn.problem.objective import trial_predictions
+from autonn.problem.problem import Problem
 from autonn.run.header import Header, Outline
 from autonn.run.request import Request
 from autonn.run.target import TargetRun
 from autonn.storage.records import Json, as_json
 from autonn.storage.run_folder import RunFolder
-from autonn.strategies.space import Space
+from autonn.strategies.space import Space, presets
 from autonn.tables.reading.reader import is_path
 
 FREE = ("n_jobs", "verbose", "run_dir", "time_limit", "generations", "patience", "test")
@@ -49,7 +52,7 @@ def header_of(request: Request, space: Space, targets: Sequence[TargetRun]) -> H
         roles=replace(roles, test=located(roles.test) or roles.test),
         notation=request.notation,
         space=as_json(space.model_dump()),
-        data=checksums(targets) if request.settings.run_dir is not None else {},
+        data=checksums(request, targets) if request.settings.run_dir is not None else {},
         targets=[Outline(p.target.name, p.target.task, len(p.rows)) for p in problems],
     )
 
@@ -83,7 +86,7 @@ def checksum(*values: Any) -> int:
     return code
 
 
-def checksums(targets: Sequence[TargetRun]) -> dict[str, int]:
+def checksums(request: Request, targets: Sequence[TargetRun]) -> dict[str, int]:
     dataset = targets[0].problem.dataset
     found = {N_ROWS: len(dataset.table), "the order of the columns": checksum(dataset.offered)}
     for column in dataset.columns:
@@ -94,14 +97,45 @@ def checksums(targets: Sequence[TargetRun]) -> dict[str, int]:
         found[f"the {name}"] = checksum(getattr(dataset, name))
     specs = [target.problem.spec for target in targets]
     found["input_costs"] = checksum([(spec.assays, spec.prices) for spec in specs])
+    if callable(request.settings.scoring):
+        found["the scorer"] = checksum([scorer_identity(target.problem) for target in targets])
     splits = [(s.held, s.training.data.splits["search"]) for t in targets for s in t.searches]
     found[SPLITS] = checksum(*(array for both in splits for array in both))
     return found
 
 
+def scorer_identity(problem: Problem) -> object:
+    """Its code, and what it says of made-up predictions. A name would not do: all lambdas share
+    one, and a function may be edited, or read a variable that has changed."""
+    metric = problem.objective.steering(problem.target.values)
+    scorer = getattr(metric, "scorer", None)
+    code = getattr(getattr(scorer, "_score_func", scorer), "__code__", None)
+    trials = [
+        trial_predictions(problem.target, problem.weights, problem.rows, n) for n in (0.1, 0.9)
+    ]
+    return code and code_identity(code), [f"{metric.loss(trial):.9g}" for trial in trials]
+
+
+def code_identity(code: CodeType) -> object:
+    """Without its file and its line numbers, which change when a notebook's cell runs again."""
+    constants = [
+        code_identity(c)
+        if isinstance(c, CodeType)
+        else sorted(map(repr, c))
+        if isinstance(c, frozenset)
+        else c
+        for c in code.co_consts
+    ]
+    return code.co_code, code.co_names, constants
+
+
 def check_same(old: Header, new: Header, folder: RunFolder) -> None:
     """Refuse to continue a run with other data or settings, and name what changed."""
     was, now = (as_json(h.settings) | as_json(h.roles) for h in (old, new))
+    if old.search_version != new.search_version:
+        # No task will be reused, and the defaults and the reading of columns may have changed.
+        raw = [name for name in old.data if name == N_ROWS or name.startswith("the target")]
+        old = replace(old, space=new.space, data=new.data | {name: old.data[name] for name in raw})
     changes = [
         f"{name} was {before.get(name)!r} and is {after.get(name)!r}"
         for before, after in ((was, now), (old.space, new.space))
@@ -131,9 +165,12 @@ def recorded_request(header: Header, folder: RunFolder) -> Request:
             f"The run in {folder} was started from Python, with a table or an option that "
             "is in no file. Repeat that call with the same run_dir to continue it."
         )
+    space = header.space
+    if header.search_version != strategies.VERSION and str(header.settings.space) in presets():
+        space = header.settings.space  # as this version defines it
     return Request(
         source=header.source,
-        settings=replace(header.settings, space=header.space, run_dir=folder.path),
+        settings=replace(header.settings, space=space, run_dir=folder.path),
         roles=header.roles,
         notation=header.notation,
         command=header.command,

@@ -5,14 +5,18 @@ from dataclasses import dataclass, replace
 
 from autonn.assessment.curves import response_curves
 from autonn.assessment.evidence.measuring import measure_evidence
+from autonn.assessment.folds import OuterFold
 from autonn.assessment.held_out import Scoring, score_folds
 from autonn.execution.job import Round
 from autonn.execution.scheduler import Reserve, Scheduler
 from autonn.model.predictor import Predictor
+from autonn.results.findings import Shortfall
 from autonn.results.inputs import Evidence, ResponseCurve
 from autonn.results.progress import Progress
 from autonn.rounds import Pending, complete, together
 from autonn.run.target import TargetRun
+from autonn.strategies.refinement import Selection
+from autonn.training.checking import checked
 from autonn.training.finishing import train_front
 
 AFTER_EXPLORING, AFTER_REFINING = 0.45, 0.25
@@ -26,6 +30,7 @@ class Finished:
     """What a time limit or the token cut from the last stage is missing."""
 
     front: list[Predictor]
+    shortfall: Shortfall | None
     scoring: Scoring | None
     evidence: dict[str, Evidence]
     curves: list[ResponseCurve]
@@ -56,7 +61,7 @@ def run_stages(
     reserve = Reserve(AFTER_REFINING, FINISHING_TASKS, len(searches))
     scheduler.while_time_allows(together(each.refine() for each in searches), reserve, announce)
 
-    # 3. The models are trained and assessed.
+    # 3. The models are trained, checked and assessed.
     announce("finish")
     return scheduler.to_its_end(together(finish(target, baselines) for target in targets))
 
@@ -64,10 +69,22 @@ def run_stages(
 def finish(target: TargetRun, baselines: Sequence[str]) -> Round[Finished]:
     problem, selection, folds = target.problem, target.main.selection, target.outer_folds()
     front = Pending(train_front(target.all_rows, selection))
-    scoring = Pending(score_folds(folds, baselines))
+    scoring = Pending(
+        score_folds(folds if selection.inputs else constant(folds, selection), baselines)
+    )
     evidence = Pending(measure_evidence(target.main.training, selection, folds))
     yield from complete(front, scoring, evidence)
 
+    *smaller, model = front.result
+    final = yield from checked(model, selection.pick, target.main.training, target.all_rows)
+
     columns = [problem.columns[i] for i in selection.inputs]
-    curves = response_curves(front.result[-1], columns, problem.objective.rule.positive)
-    return Finished(front.result, scoring.result, evidence.result, curves)
+    curves = response_curves(final.model, columns, problem.objective.rule.positive)
+    return Finished(
+        [*smaller, final.model], final.shortfall, scoring.result, evidence.result, curves
+    )
+
+
+def constant(folds: Sequence[OuterFold], selection: Selection) -> list[OuterFold]:
+    """A constant model is scored as what it is, whatever the outer searches found."""
+    return [replace(f, selection=replace(f.selection, front=[selection.pick])) for f in folds]

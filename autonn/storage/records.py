@@ -78,5 +78,7 @@ def converter() -> Converter:
     made = Converter(detailed_validation=False)
     made.register_structure_hook(float, lambda value, _: math.nan if value is None else value)
     # Taken as they are: a column that a user named by its position must not turn into text.
-    made.register_structure_hook_func(lambda kind: kind in (Array, str), lambda value, _: value)
+    made.register_structure_hook_func(
+        lambda kind: kind in (Array, NDArray[np.float32], str), lambda value, _: value
+    )
     return made

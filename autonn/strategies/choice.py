@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from autonn.strategies.messages import Scored
 from autonn.strategies.spec import SearchSpec
 
@@ -10,8 +12,12 @@ TOLERANCE = 0.5
 NEGLIGIBLE, AFFORDABLE = 0.002, 0.006
 """The tolerance stays between these shares of the loss. Less is no reason for a larger model,
 however certain; and where errors are wide, more would give real accuracy away."""
+LINEAR_TOLERANCE = 2
+"""A linear model gets this many times the tolerance over a network, as it holds past the data."""
 BARGAIN = 8
 """Under prices, the tolerance grows with the saving, up to this many times."""
+LARGE_LEAD = 0.1
+"""The share of the constant model's loss from which a lead is also tested by its ranks."""
 
 
 def near_best(scored: Sequence[Scored], errors: float = TOLERANCE) -> list[Scored]:
@@ -27,12 +33,31 @@ def within(scored: Sequence[Scored], slack: Callable[[Scored, Scored], float]) -
 
 def smallest_near_best(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
     def size(each: Scored) -> tuple[float, ...]:
-        inputs = each.genome.inputs
-        return spec.cost(inputs), len(inputs), each.result.parameters, each.loss
+        curved = not each.genome.architecture.is_linear
+        return *spec.size(each), curved, each.result.parameters, each.loss
 
     def slack(each: Scored, best: Scored) -> float:
         saving = size(best)[0] / (size(each)[0] + 1e-12) if spec.assays is not None else 1
         usual = min(TOLERANCE * each.result.error(best.result), AFFORDABLE * abs(best.loss))
+        if each.genome.architecture.is_linear and not best.genome.architecture.is_linear:
+            usual *= LINEAR_TOLERANCE
         return usual * min(max(saving, 1), BARGAIN)
 
     return min(within(scored, slack), key=size)
+
+
+def beats(scored: Scored, constant: Scored, errors: float) -> bool:
+    """By so many standard errors. Under a long tail one block holds most of the lead, and of its
+    error too; there a large lead counts if it shows in nearly all blocks."""
+    lead, ours, theirs = constant.loss - scored.loss, scored.result, constant.result
+    if lead > errors * ours.error(theirs):
+        return True
+    if ours.block_losses is None or theirs.block_losses is None:
+        return False
+    if not lead > LARGE_LEAD * abs(constant.loss):
+        return False
+    from scipy import stats
+
+    ranks = stats.wilcoxon(theirs.block_losses - ours.block_losses, alternative="greater")
+    least_possible = 0.5 ** len(ours.block_losses)
+    return bool(ranks.pvalue <= np.maximum(stats.norm.sf(errors + 1), least_possible))

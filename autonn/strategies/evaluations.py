@@ -38,8 +38,8 @@ class Evaluations:
                 self.best_at[size] = each
         return scored
 
-    def forward_regression(self) -> Plan[Relevance]:
-        (relevance,) = yield [RankInputs(self.spec.effort.fidelity, self.spec.folds)]
+    def forward_regression(self, curved: bool = True) -> Plan[Relevance]:
+        (relevance,) = yield [RankInputs(self.spec.effort.fidelity, self.spec.folds, curved)]
         self.input_sets.add(tuple(range(self.spec.n_inputs)))
         return relevance
 

@@ -132,10 +132,14 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class RankInputs:
-    """Asks for a forward regression on all inputs, in each fold. No network is trained."""
+    """Asks for a forward regression on all inputs, in each fold. No network is trained.
+
+    curved : whether it also sees squares and products, of squashed numbers
+    """
 
     fidelity: float
     folds: str
+    curved: bool = True
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -148,6 +152,11 @@ class Relevance:
     def ranking(self) -> list[int]:
         """The inputs, likeliest first, over all folds."""
         return np.argsort(-self.by_fold.mean(axis=0), kind="stable").tolist()
+
+    @property
+    def orders(self) -> Array:
+        """(n_folds + 1, n_inputs): each fold's own ranking, and last that over all."""
+        return np.vstack([np.argsort(-self.by_fold, axis=1, kind="stable"), self.ranking])
 
 
 @dataclass(frozen=True, slots=True)

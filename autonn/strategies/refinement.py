@@ -1,15 +1,18 @@
-"""What follows every strategy: confirm its finalists, trim the winner, and tune it with Optuna."""
+"""What follows every strategy: confirm its finalists; settle, merge, trim and tune the winner."""
 
 import math
 from dataclasses import dataclass, replace
 
+from autonn.networks.stack import LINEAR
 from autonn.results.findings import StoppedBy
-from autonn.strategies.choice import smallest_near_best
+from autonn.strategies.choice import beats, smallest_near_best
+from autonn.strategies.merging import Merger, substituted, with_substitutes
 from autonn.strategies.messages import (
     CONSTANT,
     Candidate,
     Extras,
     Fit,
+    InputEffect,
     Inputs,
     Plan,
     Result,
@@ -32,6 +35,10 @@ LEAST_EFFECT, CHANCE = 0.3, 1.5
 offered to kept inputs. The more have proved useless, the likelier a weak one only seems to help."""
 IDLE = 0.004
 """An input that adds less than this share of the loss may go even below the search's floor."""
+DENSE = 12
+"""A linear model with more inputs than this won by their number, and none says much alone."""
+BEHIND = 0.05
+"""The share of the loss by which a shared input set has to trail the folds' own to be doubted."""
 
 
 @dataclass(frozen=True)
@@ -66,29 +73,47 @@ class Refinement(Planner):
         super().__init__(spec)
         self.search, self.generation = search, search.generation
         self.constant: Scored | None = None
+        self.merger = Merger(spec, self.evaluations)
+        self.shrinkage = 1.0
+        """A factor on the logits of the pick, beyond what its own validation asks for."""
         self.finalists = [each for each in search.finalists if math.isfinite(each.loss)]
         self.pick = smallest_near_best(self.finalists, spec) if self.finalists else self.guess()
 
     def result(self) -> Selection:
-        n_inputs, choices = len(self.pick.genome.inputs), self.search.fold_choices
-        nearest = min(choices, key=lambda size: abs(size - n_inputs), default=0)
+        pick, fit = self.pick, self.pick.result.fit
+        fit = replace(fit, logit_scale=self.shrinkage * fit.logit_scale)
+        pick = replace(pick, result=replace(pick.result, fit=fit))
         return Selection(
-            front=self.front(),
-            with_inputs=self.pick if n_inputs else self.guess(),
+            front=[*self.smaller(), pick],
+            with_inputs=pick if pick.genome.inputs else self.guess(),
             ranking=self.search.ranking,
-            fold_choices=choices[nearest] if choices and n_inputs else (),
+            fold_choices=self.fold_choices(),
             stopped_by=self.search.stopped_by,
         )
 
-    def front(self) -> list[Scored]:
+    def fold_choices(self) -> tuple[Inputs, ...]:
+        """At the size nearest to the pick's. A fold that took a copy counts for its substitute."""
+        choices, substitutes = self.search.fold_choices, self.merger.substitutes
+        if not choices or not self.pick.genome.inputs:
+            return ()
+        size = len(self.pick.genome.inputs) + self.merger.n_dropped
+        nearest = choices[min(choices, key=lambda each: abs(each - size))]
+        return tuple(with_substitutes(inputs, substitutes) for inputs in nearest)
+
+    def smaller(self) -> list[Scored]:
+        """The best that the search found at some costs below the pick's."""
         spec, has_inputs = self.spec, bool(self.pick.genome.inputs)
         front = [self.constant] if self.constant and has_inputs and not spec.keep else []
-        for scored in self.search.front:
+        merged = [
+            replace(each, candidate=substituted(each.candidate, self.merger.substitutes))
+            for each in self.search.front
+        ]
+        for scored in sorted(merged, key=lambda each: (spec.size(each), each.loss)):
             better = not front or scored.loss < front[-1].loss
             if scored.genome.inputs and spec.size(scored) < spec.size(self.pick) and better:
                 front.append(scored)
         stride = max(1, math.ceil((len(front) - SMALLEST) / (FRONT_POINTS - SMALLEST)))
-        return [*front[:SMALLEST], *front[SMALLEST::stride], self.pick]
+        return [*front[:SMALLEST], *front[SMALLEST::stride]]
 
     def best(self) -> Scored | None:
         return self.pick if math.isfinite(self.pick.loss) else None
@@ -102,15 +127,18 @@ class Refinement(Planner):
 
     def plan(self) -> Plan[None]:
         yield from self.confirm()
-        if self.pick.genome.inputs and math.isfinite(self.pick.loss):
-            if self.search.trim_to:
-                yield from self.trim(self.search.trim_to)
-            yield from self.tune()
+        if not self.pick.genome.inputs or not math.isfinite(self.pick.loss):
+            return
+        yield from self.settle()
+        self.pick = yield from self.merger.merged(self.pick)
+        if effects := self.pick.result.input_effects:
+            yield from self.trim(effects)
+        yield from self.tune()
 
     def confirm(self) -> Plan[None]:
         """Score the finalists with other seeds, and on other folds unless they have their own."""
         self.stage = "confirm"
-        finalists = self.finalists or [self.pick]
+        finalists = (self.finalists or [self.pick]) + self.linear_finalists()
         own_folds = any(each.candidate.fold_inputs for each in finalists)
 
         def anew(candidate: Candidate) -> Candidate:
@@ -129,16 +157,49 @@ class Refinement(Planner):
             replace(new, selection_bias=old.selection_bias)
             for new, old in zip(again, finalists, strict=True)
         ]
-        beaten = any(
-            constant.loss - each.loss
-            > self.search.required_lead * each.result.error(constant.result)
-            for each in confirmed
-        )
+        beaten = any(beats(each, constant, self.search.required_lead) for each in confirmed)
         self.constant = self.pick = constant
         if beaten or self.spec.keep:
             self.pick = smallest_near_best(confirmed, self.spec)
 
-    def trim(self, floor: int) -> Plan[None]:
+    def linear_finalists(self) -> list[Scored]:
+        """For a strategy that brought none: on the inputs of its best, and on all."""
+        spec, pick = self.spec, self.pick
+        if not spec.space.has_linear or any(
+            f.genome.architecture.is_linear for f in self.finalists
+        ):
+            return []
+        found = [pick.candidate.but(architecture=LINEAR)] if pick.genome.inputs else []
+        found += [spec.candidate(range(spec.n_inputs), LINEAR)] if spec.cap == spec.n_inputs else []
+        return [replace(pick, candidate=candidate) for candidate in found]
+
+    def settle(self) -> Plan[None]:
+        """From here on only what may be delivered is scored: one input set, for all folds.
+
+        The set that the folds' rankings share may be far worse than each fold's own, as when it
+        takes neighbours that all say the same. Then each of theirs is tried too.
+        """
+        fair, genome = self.pick, self.pick.genome
+        dense = genome.architecture.is_linear and len(genome.inputs) > DENSE
+        extras = Extras.BLOCK_LOSSES
+        extras |= Extras.INPUT_EFFECTS if self.search.trim_to and not dense else Extras.NONE
+        shared = replace(fair.candidate, fold_inputs=None, seed=2, extras=extras)
+        (best,) = yield from self.score([shared])
+        behind = best.loss - fair.result.loss
+        if behind > max(best.result.error(fair.result), BEHIND * abs(fair.loss)):
+            own = dict.fromkeys(fair.candidate.fold_inputs or ())
+            others = yield from self.score(shared.but(inputs=inputs) for inputs in own)
+            best = min([best, *others], key=order)
+        if math.isfinite(best.loss):
+            # Its inputs were chosen on the rows that now score it. Folds with their own inputs
+            # have shown how much too good, and how much too sure, that makes it look.
+            bias = fair.selection_bias
+            if fair.candidate.fold_inputs:
+                bias = max(0, fair.loss - best.loss)
+                self.shrinkage = min(1, fair.result.fit.logit_scale / best.result.fit.logit_scale)
+            self.pick = replace(best, selection_bias=bias)
+
+    def trim(self, effects: list[InputEffect]) -> Plan[None]:
         """Drop inputs that may be chance finds, and that the pick's own networks hardly miss.
 
         Two trainings differ by chance, so a set with a useless input often scores a little better
@@ -146,25 +207,24 @@ class Refinement(Planner):
         """
         self.stage = "trim"
         spec, pick, inputs = self.spec, self.pick, self.pick.genome.inputs
-        if len(inputs) <= max(1, len(spec.keep)):
-            return
-        whole = replace(pick.candidate, fold_inputs=None, seed=2, extras=Extras.INPUT_EFFECTS)
-        (scored,) = yield from self.score([replace(whole, fidelity=spec.effort.fidelity)])
         left = list(inputs)
-        for effect, i in sorted(zip(scored.result.input_effects or (), inputs, strict=False)):
+        for effect, i in sorted(zip(effects, inputs, strict=True)):
             if effect.gain_alone > CERTAIN_GAIN + math.log(spec.n_inputs):
                 continue  # no chance find, so whether it is redundant was the search's to judge
             required = LEAST_EFFECT + CHANCE * math.log(spec.n_inputs / len(left))
-            spare = effect.loss_share < IDLE or len(left) > floor
+            spare = effect.loss_share < IDLE or len(left) > (self.search.trim_to or 0)
             if effect.likelihood_lost < required and spare and i not in spec.keep and len(left) > 1:
                 left.remove(i)
-        self.pick = replace(pick, candidate=pick.candidate.but(inputs=tuple(left)))
+        (trimmed,) = yield from self.score([pick.candidate.but(inputs=tuple(left))])
+        if math.isfinite(trimmed.loss):
+            self.pick = replace(trimmed, selection_bias=pick.selection_bias)
 
     def tune(self) -> Plan[None]:
-        self.stage = "tune"
-        tuner = Tuner(self.spec, self.pick, self.rng)
-        base = replace(self.pick.candidate, extras=Extras.NONE)
+        self.stage, best = "tune", replace(self.pick, selection_bias=0)
+        tuner = Tuner(self.spec, best, self.rng)
+        base = replace(best.candidate, extras=Extras.NONE)
         while trainings := tuner.ask():
             trials = yield from self.score(base.but(training=each) for each in trainings)
             tuner.tell([each.loss for each in trials])
-            self.pick = min([replace(self.pick, selection_bias=0), *trials], key=order)
+            best = min([best, *trials], key=order)
+            self.pick = replace(best, selection_bias=self.pick.selection_bias)

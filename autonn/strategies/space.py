@@ -13,8 +13,8 @@ from autonn.networks.activations import ACTIVATIONS
 from autonn.networks.families import FAMILIES
 from autonn.networks.optimisers import OPTIMISERS
 from autonn.networks.stack import Architecture, Training
-from autonn.tables.basis import BINS
-from autonn.tables.encoder import Preparation
+from autonn.tables.encoding.basis import BINS
+from autonn.tables.encoding.preparation import Preparation
 
 T = TypeVar("T")
 Some = Annotated[list[T], Field(min_length=1)]
@@ -127,6 +127,10 @@ class Space(BaseModel):
             and listed_genes
             and sizes
         )
+
+    @property
+    def has_linear(self) -> bool:
+        return "mlp" in self.families and 0 in self.depths and "linear" in self.numbers
 
     def start(self, family: str | None = None) -> Architecture:
         kind = FAMILIES[family or self.families[0]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SearchSpec:
-    """assays : the assay of each input, which is paid for once; prices : the price of each assay"""
+    """assays : the assay of each input, which is paid for once; prices : the price of each assay
+    near_copies : for those of some inputs that have any, the others that say the same
+    """
 
     n_inputs: int
     space: Space
@@ -27,6 +29,7 @@ class SearchSpec:
     assays: Sequence[int] | None = None
     prices: Sequence[float] = ()
     folds: str = "search"
+    near_copies: Callable[[Inputs], dict[int, list[int]]] = lambda inputs: {}
 
     @property
     def cap(self) -> int:

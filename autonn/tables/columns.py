@@ -1,7 +1,7 @@
 """Gives a column of cells its type: numbers, dates or categories."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 
 from autonn.errors import AutoNNError
 from autonn.options import Notation
-from autonn.tables import dates, numbers
+from autonn.tables import dates, numbers, times
 from autonn.tables.reading.reader import Table
 from autonn.tables.text import folded, tidy
+
+MANY = 10
+"""More distinct cells than this that look like quantities are hardly a set of labels."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +24,7 @@ class Column:
     """A number or date column holds float64, with NaN where a cell is missing or infinite.
 
     A category holds positions in `levels`, and -1 where a cell is missing. `style` is "%" for
-    numbers written as percentages, and the order of day and month for dates.
+    percentages, one of `times.STYLES` for seconds, and the order of day and month for dates.
     """
 
     name: str
@@ -37,6 +40,19 @@ class Column:
 
     def take(self, rows: NDArray[Any] | slice) -> "Column":
         return replace(self, values=self.values[rows])
+
+
+class Taken:
+    """Some rows of many columns. Each is copied only when it is reached, which spares memory."""
+
+    def __init__(self, columns: Sequence[Column], rows: NDArray[Any] | slice) -> None:
+        self.columns, self.rows = columns, rows
+
+    def __getitem__(self, i: int) -> Column:
+        return self.columns[i].take(self.rows)
+
+    def __iter__(self) -> Iterator[Column]:
+        return (column.take(self.rows) for column in self.columns)
 
 
 def typed(table: Table, name: str, kind: str | None = None, style: str | None = None) -> Column:
@@ -59,7 +75,8 @@ def typed(table: Table, name: str, kind: str | None = None, style: str | None = 
     if letter == "M" and kind in (None, "date"):
         return Column(name, "date", dates.days(cells))
     if letter == "m" and kind in (None, "number"):
-        return finite(name, cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan))
+        seconds = cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+        return finite(name, seconds, times.DURATION)
     try:
         codes, distinct = pd.factorize(cells)
     except TypeError:
@@ -96,21 +113,30 @@ class Cells:
     def as_kind(self, kind: str, style: str | None) -> Column:
         if kind == "category":
             return self.categories()
-        return self.dates(style) if kind == "date" else self.numbers(self.values())
+        if kind == "date":
+            return self.dates(style)
+        return self.times(style) if style in times.STYLES else self.numbers(self.values())
 
     def guessed(self) -> Column:
         if not self.filled.any():
             return self.numbers(np.full(len(self.keys), np.nan))
         if all(isinstance(cell, bool | np.bool_) for cell in self.distinct):
             return self.categories()
-        if self.meant([dates.is_date(cell) for cell in self.distinct]):
+        as_dates = np.array([dates.is_date(cell) for cell in self.distinct])
+        as_times = np.array([times.is_time(cell) for cell in self.distinct])
+        if (as_times & ~as_dates).any() and as_times.sum() > as_dates.sum():
+            style = times.style_of(self.distinct)
+            readable = ~np.isnan(times.parse(self.distinct, style))
+            if readable[self.filled].all() or (readable.sum() > MANY and self.meant(readable)):
+                return self.times(style)
+        if self.meant(as_dates):
             return self.dates(None)
         values = self.values()
         if self.meant(~np.isnan(values)):
             return self.numbers(values)
         with_unit = np.array([bool(numbers.WITH_UNIT.fullmatch(key)) for key in self.keys])
         units = {key.lstrip("+-0123456789., ") for key in np.array(self.keys)[with_unit]}
-        if with_unit.sum() > 10 and len(units) <= 2 and self.meant(with_unit | ~np.isnan(values)):
+        if with_unit.sum() > MANY and len(units) <= 2 and self.meant(with_unit | ~np.isnan(values)):
             return self.numbers(values)
         return self.categories()
 
@@ -118,7 +144,7 @@ class Cells:
         """Whether the cells that fit a type show that the whole column was meant to."""
         fits, strays = self.filled & fitting, self.filled & ~np.asarray(fitting)
         n_fits, n_strays = self.counts[fits].sum(), self.counts[strays].sum()
-        few_words = strays.sum() <= 2 and (fits.sum() > 10 or n_strays == 1 < n_fits)
+        few_words = strays.sum() <= 2 and (fits.sum() > MANY or n_strays == 1 < n_fits)
         return bool(n_fits >= 4 * n_strays or few_words)
 
     def values(self) -> NDArray[np.float64]:
@@ -130,6 +156,13 @@ class Cells:
     def numbers(self, values: NDArray[np.float64]) -> Column:
         style = "%" if any("%" in key for key in self.keys) else None
         return finite(self.name, self.spread(values, "number"), style)
+
+    def times(self, style: str) -> Column:
+        """A plain number among them is seconds."""
+        values = times.parse(self.distinct, style)
+        if np.isnan(values[self.filled]).any():
+            values = np.where(np.isnan(values), self.values(), values)
+        return finite(self.name, self.spread(values, "time"), style)
 
     def dates(self, style: str | None) -> Column:
         values, order = dates.parse(self.name, self.distinct, self.notation.date_order or style)

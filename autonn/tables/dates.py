@@ -15,15 +15,33 @@ CLOCK = r"(?P<clock>[T ]\d{1,2}:\d\d.*)?"
 YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){CLOCK}")
 CLEAR = re.compile(
     rf"(\d{{4}}([-/.])\d\d?\2\d\d?|\d{{4}}-(0\d|1[0-2])|\d\d?[- ]{MONTH}[- ]\d\d(\d\d)?"
-    rf"|{MONTH} \d\d?,? \d{{4}}){CLOCK}",
+    rf"|{MONTH} \d\d?,? \d{{4}}|{MONTH}[- ]\d{{4}}){CLOCK}",
     re.IGNORECASE,
 )
+QUARTER = re.compile(r"(?P<year>\d{4})[- ]?Q(?P<n>[1-4])|Q(?P<n_first>[1-4])[-/ ](?P<last>\d{4})")
+WEEK = re.compile(r"(?P<year>\d{4})-?W(?P<n>[0-5]\d)")
+SPAN = re.compile(r"(?P<start>\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d")
 
 
 def is_date(cell: object) -> bool:
     if isinstance(cell, str):
-        return bool(CLEAR.fullmatch(cell.strip()) or YEAR_LAST.fullmatch(cell.strip()))
-    return isinstance(cell, datetime.date | np.datetime64)
+        text = cell.strip()
+        if match := YEAR_LAST.fullmatch(text):  # 18.00.00 and 18.45.10 are clock times
+            low, high = sorted((int(match[1]), int(match[3])))
+            return match[2] != "." or len(match[4]) == 4 or (0 < low <= 12 and high <= 31)
+        return any(pattern.fullmatch(text) for pattern in (CLEAR, QUARTER, WEEK, SPAN))
+    return isinstance(cell, datetime.date | np.datetime64 | pd.Period)
+
+
+def first_day(cell: object) -> str:
+    """A date as pandas reads it. A period stands for its start."""
+    text = str(cell.start_time if isinstance(cell, pd.Period) else cell).strip()
+    if match := QUARTER.fullmatch(text):
+        return f"{match['year'] or match['last']}-{3 * int(match['n'] or match['n_first']) - 2}-1"
+    if match := WEEK.fullmatch(text):
+        first_monday = datetime.date.fromisocalendar(int(match["year"]), 1, 1)
+        return str(first_monday + datetime.timedelta(weeks=int(match["n"]) - 1))
+    return match["start"] if (match := SPAN.fullmatch(text)) else text
 
 
 def days(times: pd.Series) -> NDArray[np.float64]:
@@ -58,7 +76,7 @@ def parse(
         return f"{year}-{month}-{day}{match['clock'] or ''}"
 
     texts = [
-        year_first(match) if match else str(cell).strip() if is_date(cell) else None
+        year_first(match) if match else first_day(cell) if is_date(cell) else None
         for cell, match in zip(cells, matches, strict=True)
     ]
     times = pd.to_datetime(

@@ -6,11 +6,13 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
+from autonn.sampling import some_rows
 from autonn.storage.records import Array
-from autonn.tables import screening
-from autonn.tables.basis import Basis
 from autonn.tables.columns import Column
-from autonn.tables.encoder import Encoder, Preparation
+from autonn.tables.encoding.basis import Basis
+from autonn.tables.encoding.encoder import Encoder
+from autonn.tables.encoding.preparation import Preparation
+from autonn.tables.screening.repeats import equal_rows, first_rows
 from autonn.tables.target import Target
 
 DEVIATIONS = 3
@@ -25,7 +27,9 @@ def duplicates(
 ) -> tuple[Array, Array]:
     """Rows that repeat an earlier one whole, and rows that repeat only its inputs."""
     frame = pd.DataFrame(
-        np.column_stack([screening.repeats(inputs, n_rows), *(t.values for t in targets)])
+        np.column_stack(
+            [equal_rows((c.values for c in inputs), n_rows), *(t.values for t in targets)]
+        )
     )
     whole = frame.duplicated().to_numpy()
     return np.flatnonzero(whole), np.flatnonzero(frame[0].duplicated().to_numpy() & ~whole)
@@ -51,16 +55,12 @@ def misspellings(column: Column) -> list[tuple[str, str]]:
 def outliers(inputs: Sequence[Column], n_rows: int) -> tuple[Array, int]:
     """Rows whose local outlier factor is high, the highest first, and how many were looked at.
 
-    A long table is thinned, and repeated rows count once, since they would have no distance.
+    A long table is sampled, and repeated rows count once, since they would have no distance.
     """
     from sklearn.neighbors import LocalOutlierFactor
 
-    rows = np.arange(0, n_rows, n_rows // LOF_ROWS + 1)
-    rows = rows[
-        np.unique(screening.repeats([c.take(rows) for c in inputs], len(rows)), return_index=True)[
-            1
-        ]
-    ]
+    rows = np.arange(n_rows)[some_rows(n_rows, LOF_ROWS)]
+    rows = rows[first_rows(equal_rows((c.values[rows] for c in inputs), len(rows)))]
     if len(rows) <= NEIGHBOURS:
         return rows[:0], len(rows)
     columns = [column.take(rows) for column in inputs]

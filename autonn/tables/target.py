@@ -41,6 +41,13 @@ class Target:
         return 1 if len(self.classes) == 2 else len(self.classes or self.names)
 
     @property
+    def labels(self) -> NDArray[Any]:
+        """As scikit-learn takes a `y`: the classes themselves, and one output as a vector."""
+        if self.classes:
+            return pd.Series(self.classes).to_numpy()[self.values]
+        return self.values[:, 0] if self.n_outputs == 1 else self.values
+
+    @property
     def known(self) -> NDArray[np.bool_]:
         return self.values >= 0 if self.values.ndim == 1 else ~np.isnan(self.values).any(axis=1)
 

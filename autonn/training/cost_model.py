@@ -8,7 +8,7 @@ import numpy as np
 
 from autonn.networks.families import FAMILIES
 from autonn.strategies.messages import Genome
-from autonn.tables.basis import BINS
+from autonn.tables.encoding.basis import BINS
 from autonn.training.data import TrainingData
 
 ROWS_SHOWN, LEAST_ROWS = 1536, 600

@@ -4,39 +4,42 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autonn.networks.stack import Array
+from autonn.model.calibration import Calibration
 from autonn.problem.decision import DecisionRule
 from autonn.problem.metrics import Metric
+from autonn.sampling import Array, Sample, keeping_rare
 from autonn.strategies.messages import Inputs
+from autonn.tables.encoding.compact import CompactMatrix
 
 SAMPLE_ROWS = 20_000
 """The most rows that a candidate of fidelity 1 is scored on."""
+ROWS_PER_RARE_CASE = 100
+"""A final model needs no more rows than this for each that is outside the commonest class. With
+more, nearly all of its batches would hold no such case."""
 
 
 @dataclass(frozen=True)
 class TrainingData:
     """Only rows that the search may see.
 
-    Z             : (n_rows, n_columns), with `owners` and `numeric` for its columns
-    truth, Y      : the target as metrics see it, and as networks do
-    centre, scale : (n_outputs,), from the networks' units to the target's
-    weights       : (n_rows,), for training; `score_weights` are for the validation loss
-    sample_order  : (n_rows,); any start of it is a fair sample
-    splits        : roles, (n_folds, n_rows), by name
-    memory        : bytes that one stack may take
+    Z        : (n_rows, n_columns), with `owners`, `numeric` and `bounds` for its columns
+    truth, Y : the target as metrics see it, and as networks do
+    to_units : from the networks' units to a numeric target's
+    places   : (n_rows,), in the table
+    splits   : roles, (n_folds, n_rows), by name
+    memory   : bytes that one stack may take
     """
 
-    Z: Array
+    Z: CompactMatrix
     owners: Array
     numeric: Array
+    bounds: Array
     truth: Array
     Y: Array
-    centre: Array
-    scale: Array
+    to_units: Calibration
     weights: Array
-    score_weights: Array
     blocks: Array
-    sample_order: Array
+    places: Array
     splits: dict[str, Array]
     metric: Metric
     rule: DecisionRule
@@ -54,18 +57,26 @@ class TrainingData:
     def n_rows(self, fidelity: float) -> int:
         return int(min(len(self.Z), SAMPLE_ROWS * fidelity))
 
-    def sample(self, fidelity: float) -> Array | slice:
-        n = self.n_rows(fidelity)
-        return slice(None) if n == len(self.Z) else np.sort(self.sample_order[:n])
+    def sample(self, fidelity: float) -> Sample:
+        return keeping_rare(self.truth, self.n_rows(fidelity))
+
+    def final_sample(self) -> Sample:
+        """All rows, unless one class has nearly all of a long table."""
+        n_rare = len(self.truth) - (np.bincount(self.truth).max() if self.classify else 0)
+        return keeping_rare(self.truth, max(SAMPLE_ROWS, ROWS_PER_RARE_CASE * int(n_rare)))
+
+    def weights_of(self, sample: Sample) -> Array:
+        return self.weights[sample.rows] * sample.factors
 
     def columns(self, inputs: Inputs) -> Array:
         return np.flatnonzero(np.isin(self.owners, inputs))
 
-    def matrix(self, rows: Array | slice, columns: Array) -> Array:
-        part = (
-            self.Z[rows, columns] if isinstance(rows, slice) else self.Z.T[np.ix_(columns, rows)].T
-        )
-        return np.ascontiguousarray(part)
+    def constant(self) -> Array:
+        """What the constant model predicts. No class is quite impossible."""
+        if not self.classify:
+            return np.average(self.truth, axis=0, weights=self.weights)
+        totals = np.bincount(self.truth, self.weights, len(self.rule.factors)).clip(0.1)
+        return totals / totals.sum()
 
     def seed_of(self, *identity: int) -> int:
         entropy = [self.seed, *(part % 2**32 for part in identity)]

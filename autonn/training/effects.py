@@ -5,6 +5,7 @@ import numpy as np
 from autonn.networks.families import FAMILIES
 from autonn.networks.losses import loss_for
 from autonn.networks.stack import Array, Member, Stack, Weights
+from autonn.sampling import keeping_rare
 from autonn.strategies.messages import InputEffect
 from autonn.training.folds import Folds
 
@@ -26,7 +27,7 @@ def losses_without(stack: Stack, weights: Weights, member: Member) -> list[float
 
 def gains_alone(stack: Stack, member: Member) -> list[float]:
     """For each of a member's inputs, the log likelihood that a line on its best feature gains."""
-    rows = slice(None, None, len(stack.Y) // LINE_ROWS + 1)
+    rows = keeping_rare(stack.Y, LINE_ROWS).rows
     X, Y = (each - each.mean(axis=0) for each in (stack.X[rows], stack.Y[rows]))
     shared = np.square(Y.T @ X) / (np.outer(Y.var(axis=0), X.var(axis=0)) * len(X) + 1e-9)
     gains, owners = shared.max(axis=0) / 2, stack.input_of

@@ -9,7 +9,7 @@ import numpy as np
 from autonn.execution.job import Pace
 from autonn.networks.stack import Array, Member, Stack
 from autonn.strategies.messages import Inputs
-from autonn.tables.basis import Basis, LazyFeatures
+from autonn.tables.encoding.basis import Basis, LazyFeatures
 from autonn.training.data import TrainingData
 
 FEATURE_BYTES = 16
@@ -48,8 +48,8 @@ class Features:
         parts, blocks, owners, detail = [], [], [], []
         for pool in pools:
             columns = data.columns(pool)
-            Z = data.matrix(rows, columns)
-            basis = Basis.fit(Z, data.numeric[columns], kind)
+            Z = data.Z.part(rows, columns)
+            basis = Basis.fit(Z, data.numeric[columns], kind, data.bounds[:, columns])
             parts.append(Part(columns, basis))
             blocks.append(LazyFeatures(basis, Z))
             owners.append(data.owners[columns][basis.sources])

@@ -1,5 +1,7 @@
 """From a search's candidates to finished models."""
 
+from dataclasses import replace
+
 from autonn.errors import AutoNNError
 from autonn.execution.job import Priority, Round, Task
 from autonn.model.predictor import Predictor, topology
@@ -11,12 +13,27 @@ from autonn.training.refit import Recipe, Refit
 from autonn.training.training_set import TrainingSet
 
 
+def recipe_for(training: TrainingSet, scored: Scored) -> Recipe:
+    """A committee is bagged where training was best stopped early. A linear model needs none."""
+    genome, fit = scored.genome, scored.result.fit
+    if genome.architecture.is_linear:
+        return Recipe([genome], scored.candidate.fidelity, fit, size=1)
+    early = fit.overfitted or bool(genome.training.patience)
+    bagging = "committee" if early and "committee" in training.data.splits else None
+    return Recipe([genome], scored.candidate.fidelity, fit, training.problem.committee, bagging)
+
+
 def train_model(
-    training: TrainingSet, scored: Scored, priority: Priority = Priority.NORMAL
+    training: TrainingSet, scored: Scored, priority: Priority = Priority.NORMAL, again: bool = False
 ) -> Round[Predictor | None]:
-    """On all of the training set's rows. None if it diverged, or if there was no time for it."""
+    """On all of the training set's rows. None if it diverged, or if there was no time for it.
+
+    again : whether to do it as validation did: with other seeds, and each network on one fold
+    """
     problem, genome, fidelity = training.problem, scored.genome, scored.candidate.fidelity
-    recipe = Recipe([genome], fidelity, scored.result.fit, problem.committee)
+    recipe = recipe_for(training, scored)
+    if again:
+        recipe = replace(recipe, bagging="search", seed=recipe.seed + 1)
     n_rows = len(training.data.Y)
     cost = training.cost_model.cost(
         [genome], recipe.size, steps_of(genome, fidelity, n_rows), n_rows

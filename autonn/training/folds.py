@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,37 +21,54 @@ DIVERGED = Result(math.inf)
 class Folds:
     """A split, on the rows that a fidelity allows.
 
+    weights        : (n_rows,)
     train, judging : (n_folds, n_rows), the weights of the training and of the validation rows
     valid          : for each fold, its validation rows
     """
 
     data: TrainingData
     rows: Array | slice
+    weights: Array
     train: Array
     judging: Array
     valid: list[Array]
 
     @classmethod
     def of(cls, data: TrainingData, split: str, fidelity: float) -> "Folds":
-        rows = data.sample(fidelity)
-        roles, weights = data.splits[split][:, rows], data.weights[rows].astype(np.float32)
+        sample = data.sample(fidelity)
+        rows, weights = sample.rows, data.weights_of(sample).astype(np.float32)
+        roles = data.splits[split][:, rows]
         valid = [np.flatnonzero(fold == VALID) for fold in roles]
-        return cls(data, rows, weights * (roles == TRAIN), weights * (roles == VALID), valid)
+        return cls(
+            data, rows, weights, weights * (roles == TRAIN), weights * (roles == VALID), valid
+        )
+
+    @cached_property
+    def validated(self) -> Array:
+        """All folds' validation rows in turn, as places among the data's."""
+        return np.arange(len(self.data.Y))[self.rows][np.concatenate(self.valid)]
+
+    def beside_truth(self, values: Array) -> Predictions:
+        """`values` are for the `validated` rows."""
+        data, rows = self.data, self.validated
+        weights = self.weights[np.concatenate(self.valid)].astype(float)
+        return Predictions(
+            data.truth[rows], values, weights, data.blocks[rows], None, data.places[rows]
+        )
 
     def judged(self, candidate: Candidate, fold_scores: list[Array]) -> Result:
         """The loss of all folds' predictions taken together, which suits even folds of one row."""
         data, scores = self.data, np.concatenate(fold_scores, axis=1)
         if not np.isfinite(scores).all():
             return DIVERGED
-        rows = np.arange(len(data.Y))[self.rows][np.concatenate(self.valid)]
-        logit_scale, calibration = 1.0, Calibration(data.scale, data.centre, classify=False)
+        logit_scale, calibration = 1.0, data.to_units
         if data.classify:
             prior = self.priors()
             if candidate.genome.inputs:
-                logit_scale = best_logit_scale(scores, prior, data.Y[rows].T, data.weights[rows])
+                Y, weights = data.Y[self.validated].T, self.weights[np.concatenate(self.valid)]
+                logit_scale = best_logit_scale(scores, prior, Y, weights)
             calibration = Calibration.of_logits(prior, logit_scale)
-        values = calibration.outputs(scores[None])
-        made = Predictions(data.truth[rows], values, data.score_weights[rows], data.blocks[rows])
+        made = self.beside_truth(calibration.outputs(scores[None]))
         threshold = data.rule.best_threshold(data.metric, made)
         made = data.rule.labelled(made, threshold)
         if not math.isfinite(loss := data.metric.loss(made)):

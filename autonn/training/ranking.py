@@ -24,6 +24,9 @@ class Rank(Job[TrainingData, Relevance]):
         most_rows = max(LEAST_ROWS, data.memory / (CELL_BYTES * data.Z.shape[1]))
         fidelity = min(self.question.fidelity, most_rows / SAMPLE_ROWS)
         folds = Folds.of(data, self.question.folds, fidelity)
-        features = Features.of(data, folds.rows, [tuple(range(data.n_inputs))], "plain")
+        curved, inputs = self.question.curved, tuple(range(data.n_inputs))
+        features = Features.of(data, folds.rows, [inputs], "plain" if curved else "linear")
         X, Y = features.X[:], data.Y[folds.rows]
-        return Relevance(stepwise_relevance(X, Y, folds.train, features.owners, data.n_inputs))
+        return Relevance(
+            stepwise_relevance(X, Y, folds.train, features.owners, data.n_inputs, curved)
+        )

@@ -10,8 +10,9 @@ from autonn.model.calibration import Calibration
 from autonn.model.committee import Committee
 from autonn.networks.families import FAMILIES
 from autonn.networks.losses import loss_for
-from autonn.networks.stack import Array, Member, Weights, select
+from autonn.networks.stack import Member, Weights, select
 from autonn.problem.splits import TRAIN, VALID
+from autonn.sampling import Sample
 from autonn.strategies.messages import Fit, Genome
 from autonn.training.cost_model import steps_of
 from autonn.training.data import TrainingData
@@ -27,24 +28,27 @@ SEED = 2
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to train `size` networks for each of some genomes, which differ only in their inputs."""
+    """How to train `size` networks for each of some genomes, which differ only in their inputs.
+
+    bagging : the split of which each network leaves out a fold, to tell it when to stop
+    """
 
     genomes: Sequence[Genome]
     fidelity: float
     fit: Fit
     size: int
+    bagging: str | None = None
+    seed: int = SEED
 
-    def features(self, data: TrainingData, rows: Array | slice) -> Features:
+    def features(self, data: TrainingData, sample: Sample) -> Features:
         input_sets = [genome.inputs for genome in self.genomes]
-        return Features.of(data, rows, input_sets, self.genomes[0].architecture.numbers)
+        return Features.of(data, sample.rows, input_sets, self.genomes[0].architecture.numbers)
 
-    def train(
-        self, data: TrainingData, rows: Array | slice, features: Features, pace: Pace, bagged: bool
-    ) -> Weights:
-        """If `bagged`, each network leaves out a fold that tells it when to stop."""
-        first, weights = self.genomes[0], data.weights[rows].astype(np.float32)
-        n_rows = len(weights)
-        roles = data.splits["committee"][:, rows] if bagged else np.full((1, n_rows), TRAIN)
+    def train(self, data: TrainingData, sample: Sample, features: Features, pace: Pace) -> Weights:
+        first, weights = self.genomes[0], data.weights_of(sample).astype(np.float32)
+        n_rows, roles = len(weights), np.full((1, len(weights)), TRAIN)
+        if self.bagging:
+            roles = data.splits[self.bagging][::-1, sample.rows]
         train, stopping = weights * (roles == TRAIN), weights * (roles == VALID)
         members = [
             Member(
@@ -52,23 +56,23 @@ class Recipe:
                 training=genome.training,
                 features=features.masks[genome.inputs],
                 rows=train[i % len(roles)],
-                seed=data.seed_of(SEED, i),
+                seed=data.seed_of(self.seed, i),
                 stopping=stopping[i % len(roles)],
             )
             for genome in self.genomes
             for i in range(self.size)
         ]
         steps = steps_of(first, self.fidelity, n_rows)
-        stack = features.stack(data, rows, members, steps, data.seed_of(SEED), pace)
-        if bagged:
+        stack = features.stack(data, sample.rows, members, steps, data.seed_of(self.seed), pace)
+        if self.bagging:
             stack = replace(stack, monitored=np.eye(len(members), dtype=np.float32))
-        elif n_rows <= MANY_MORE_ROWS * data.n_rows(self.fidelity):
+        elif first.architecture.is_linear or n_rows <= MANY_MORE_ROWS * data.n_rows(self.fidelity):
             stack = replace(stack, stop_at=self.fit.stop_at)
         return FAMILIES[first.architecture.family].train(stack).weights
 
     def calibration(self, data: TrainingData) -> Calibration:
         if not data.classify:
-            return Calibration(data.scale, data.centre, classify=False)
+            return data.to_units
         mean = np.average(data.Y, axis=0, weights=data.weights)
         prior = loss_for(True, data.Y.shape[1]).prior(mean)
         return Calibration.of_logits(
@@ -85,18 +89,16 @@ class Refitted:
 
 @dataclass(frozen=True)
 class Refit(Job[TrainingData, Refitted]):
-    """The committee of one genome. It is bagged where training was best stopped early."""
+    """The committee of one genome."""
 
     recipe: Recipe
     answer_type = Refitted
 
     def run(self, data: TrainingData, pace: Pace) -> Refitted:
         recipe, (genome,) = self.recipe, self.recipe.genomes
-        early = recipe.fit.overfitted or bool(genome.training.patience)
-        features = recipe.features(data, slice(None))
-        weights = recipe.train(
-            data, slice(None), features, pace, early and "committee" in data.splits
-        )
+        sample = data.final_sample()
+        features = recipe.features(data, sample)
+        weights = recipe.train(data, sample, features, pace)
         if not (sound := finite_members(weights, recipe.size)):
             return Refitted(None)
         committee = Committee(

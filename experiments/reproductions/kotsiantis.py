@@ -25,10 +25,10 @@ def main():
         learners = Settings(cv=3, assessment="nested", scoring="accuracy", **shared)
         (found,) = run_in_foreground(
             Request(frame, learners, Roles(target="class"), baselines=LEARNERS)
-        )
+        ).findings
         print(terminal.league(found))
         searches = Settings(strategy="auto", assessment="none", **shared)
-        (found,) = run_in_foreground(Request(frame, searches, Roles(target="class")))
+        (found,) = run_in_foreground(Request(frame, searches, Roles(target="class"))).findings
         stages = [
             stage
             for stage in found.search.history.stage

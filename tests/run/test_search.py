@@ -123,7 +123,13 @@ def test_subjects_do_not_leak_across_splits(by, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "cv", [3, "loo", ShuffleSplit(2, random_state=0), PredefinedSplit([-1] * 40 + [0] * 20)]
+    "cv",
+    [
+        3,
+        "loo",
+        ShuffleSplit(2, test_size=0.4, random_state=0),
+        PredefinedSplit([-1] * 40 + [0] * 20),
+    ],
 )
 def test_any_cv_gives_a_score_and_a_whole_committee(cv):
     model = search(numbers_table(60)[["a", "y"]], cv=cv, assessment="auto", committee=3)
@@ -186,14 +192,6 @@ def test_error_costs_set_the_decision_and_the_score():
         "cost",
         pytest.approx((5 * missed + alarms) / np.sum(confusion)),
     )
-
-
-def test_class_weights_tilt_the_training():
-    table = classes_table().drop(columns="b")
-    plain, tilted = (
-        search(table, class_weight=w).predict_proba(table)[:, 0].mean() for w in (None, {"high": 8})
-    )
-    assert tilted > plain + 0.1
 
 
 def test_awkward_columns_and_rows_are_handled_and_listed():

@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autonn.errors import AutoNNError
-from autonn.tables import screening
-from autonn.tables.basis import BINS, Basis
 from autonn.tables.columns import typed
-from autonn.tables.encoder import Encoder, Preparation
+from autonn.tables.encoding.basis import BINS, Basis
+from autonn.tables.encoding.encoder import Encoder
+from autonn.tables.encoding.preparation import Preparation
 from autonn.tables.reading import reader
+from autonn.tables.screening.unusable import unusable
 from autonn.tables.target import from_column
 from autonn.tables.text import Names
 
@@ -81,7 +82,7 @@ def test_whitening_separates_near_copies():
     ],
 )
 def test_columns_that_are_set_aside(name, values, reason):
-    assert screening.unusable(column(values, name), True) == reason
+    assert unusable(column(values, name), True) == reason
 
 
 @pytest.mark.parametrize(

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from math import erfc, sqrt
 
 import numpy as np
 
 from autonn.assessment.baselines.job import FitBaseline, Fitted
+from autonn.assessment.baselines.models import BASELINES, MOST_INPUTS
+from autonn.assessment.baselines.rows import RawRows, raw_rows
 from autonn.assessment.folds import OuterFold, pooled
-from autonn.assessment.intervals import NESTED_WIDENING, assess, difference
+from autonn.assessment.intervals import assess, difference
 from autonn.assessment.retraining import retrain
-from autonn.execution.job import Round
-from autonn.networks.stack import Array
+from autonn.execution.job import Priority, Round, Task
 from autonn.problem.metrics import Metric, Predictions
 from autonn.results.scores import Comparison, Method
 from autonn.rounds import together
@@ -20,8 +20,6 @@ CONSTANT, ALL_INPUTS = "constant", "all inputs"
 USUAL = ("linear", "boosting", ALL_INPUTS)
 MORE = ("stepwise", "CART", "entropy tree", "3-NN", "SVM", "naive Bayes")
 CLASSES_ONLY = ("entropy tree", "naive Bayes")
-MOST_INPUTS = 600
-"""A baseline sees only the best ranked of more, which bounds its time."""
 MOST_BINNED, MOST_MEMBERS = 100, 3
 """The network on all inputs goes without bins past this many, and averages at most so many."""
 WORK = 1e9
@@ -37,52 +35,57 @@ class Baselines:
 
 
 def fit_baselines(names: Sequence[str], folds: Sequence[OuterFold]) -> Round[Baselines]:
-    """One that had no time in some fold is left out."""
     problem = folds[0].training.problem
     names = [CONSTANT, *(n for n in names if problem.target.classes or n not in CLASSES_ONLY)]
     if all(len(fold.selection.inputs) == problem.spec.n_inputs for fold in folds):
         names = [name for name in names if name != ALL_INPUTS]  # it would be the same model
-    fitted = yield from together(together([fit(name, fold) for fold in folds]) for name in names)
+    raw = (
+        [raw_rows(fold) for fold in folds] if BASELINES.keys() & set(names) else [None] * len(folds)
+    )
+    fitted = yield from together(
+        together([fit(name, fold, rows) for fold, rows in zip(folds, raw, strict=True)])
+        for name in names
+    )
     found = Baselines()
     for name, by_fold in zip(names, fitted, strict=True):
         values = [each.values for each in by_fold if each.values is not None]
         if len(values) == len(folds):
             found.predictions[name] = pooled(folds, values)
-        elif failures := [each.failure for each in by_fold if each.failure]:
-            found.failures[name] = failures[0]
+        else:
+            found.failures[name] = next(each.failure for each in by_fold if each.values is None)
     return found
 
 
-def fit(name: str, fold: OuterFold) -> Round[Fitted]:
-    inputs = tuple(sorted(fold.selection.ranking[:MOST_INPUTS]))
-    if name == CONSTANT:
-        return Fitted(constant_values(fold))
-    if name != ALL_INPUTS:
-        (answer,) = yield [fold.task(FitBaseline(name, inputs), WORK)]
-        return answer or Fitted()
-    network, problem = fold.selection.with_inputs, fold.training.problem
-    if len(inputs) > MOST_BINNED and "bins" in network.genome.architecture.numbers:
-        plain = problem.spec.space.shape(network.genome.architecture, numbers="plain")
-        network = replace(network, candidate=network.candidate.but(architecture=plain))
-    values = yield from retrain(fold, network, [inputs], min(MOST_MEMBERS, problem.committee))
-    return Fitted(values[0] if values else None)
-
-
-def constant_values(fold: OuterFold) -> Array:
+def fit(name: str, fold: OuterFold, rows: RawRows | None) -> Round[Fitted]:
     data = fold.training.data
-    truth = np.eye(len(data.rule.factors))[data.truth] if data.classify else data.truth
-    mean = np.average(truth, axis=0, weights=data.weights)
-    if data.classify:
-        mean = (mean + 1e-4) / (mean + 1e-4).sum()
-    return np.tile(mean, (len(fold.evidence_rows), 1))
+    if name == CONSTANT:
+        return Fitted(np.tile(data.constant(), (len(fold.evidence_rows), 1)))
+    if name == ALL_INPUTS:
+        return (yield from on_all_inputs(fold))
+    (answer,) = yield [Task(FitBaseline(name), rows, fold.training.name, WORK, Priority.LAST)]
+    floor = data.to_units.floor
+    if answer and answer.values is not None and floor is not None and not data.metric.is_mean:
+        return Fitted(np.maximum(answer.values, floor))  # a scorer of counts takes no negative
+    return answer or Fitted()
+
+
+def on_all_inputs(fold: OuterFold) -> Round[Fitted]:
+    network, problem = fold.selection.with_inputs, fold.training.problem
+    shape = network.genome.architecture
+    inputs = tuple(sorted({*fold.selection.ranking[:MOST_INPUTS], *fold.selection.inputs}))
+    if len(inputs) > MOST_BINNED and "bins" in shape.numbers:
+        plain = problem.spec.space.shape(shape, numbers="plain")
+        network = replace(network, candidate=network.candidate.but(architecture=plain))
+    bagging = "search" if shape.is_linear else None  # more inputs need another penalty
+    size = min(MOST_MEMBERS, problem.committee)
+    values = yield from retrain(fold, network, [inputs], size, bagging)
+    return Fitted(values[0] if values else None)
 
 
 def compared(
     name: str, metric: Metric, ours: Predictions, theirs: Predictions, method: Method
 ) -> Comparison:
-    lead = difference(metric, ours, theirs)
-    error = lead.error * (NESTED_WIDENING if method == "nested" else 1)
-    p_value = erfc(abs(lead.value) / error / sqrt(2)) if error else float(not lead.value)
+    lead = difference(metric, ours, theirs, method)
     accuracy = np.nan
     if theirs.labels is not None:
         accuracy = float(np.average(theirs.labels == theirs.truth, weights=theirs.weights))
@@ -90,6 +93,6 @@ def compared(
         model=name,
         assessment=assess(metric, theirs, method),
         lead=lead.value,
-        p_value=p_value if np.isfinite(lead.value) else np.nan,
+        p_value=lead.p_value,
         accuracy=accuracy,
     )

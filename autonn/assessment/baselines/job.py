@@ -7,20 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from autonn.assessment.folds import FoldData
+from autonn.assessment.baselines import models
+from autonn.assessment.baselines.rows import RawRows
 from autonn.execution.job import Abandoned, Job, Pace
-from autonn.networks.stack import Array
 from autonn.problem.splits import TRAIN, VALID
-from autonn.strategies.messages import Inputs
-from autonn.training.features import Features
+from autonn.sampling import Array, some_rows
 
-USUAL_ROWS, MOST_ROWS = 50_000, {"SVM": 5000, "stepwise": 5000}
-"""Training rows, which bound a baseline's time."""
-IMPORT_SECONDS, SECONDS_PER_CELL = 1.5, 2e-6
-"""Neither importing scikit-learn nor one of its fits can be interrupted, so a baseline starts only
-if this much time is left."""
+SETUP_SECONDS, SECONDS_PER_CELL = 0.5, 2e-6
+"""A fit cannot be interrupted, so a baseline starts only if this much time is left."""
 SMOOTHING = 1e-3
-"""Trees and neighbours say "never", and one such miss would make their log loss infinite."""
+"""Trees and neighbours say "never", and one such miss would make their log loss infinite. So this
+share of the constant model is mixed in."""
 
 
 @dataclass(frozen=True)
@@ -28,39 +25,47 @@ class Fitted:
     """Predictions for the evidence rows, or else the reason why the baseline could make none."""
 
     values: Array | None = None
-    failure: str | None = None
+    failure: str = "there was no time left"
 
 
 @dataclass(frozen=True)
-class FitBaseline(Job[FoldData, Fitted]):
+class FitBaseline(Job[RawRows, Fitted]):
     name: str
-    inputs: Inputs
     answer_type = Fitted
 
-    def run(self, fold: FoldData, pace: Pace) -> Fitted:
-        data = fold.train
-        rows = np.sort(data.sample_order[: MOST_ROWS.get(self.name, USUAL_ROWS)])
-        needed = IMPORT_SECONDS + SECONDS_PER_CELL * len(rows) * len(data.columns(self.inputs))
+    def run(self, data: RawRows, pace: Pace) -> Fitted:
+        needed = SETUP_SECONDS + SECONDS_PER_CELL * data.X.size
         if pace.deadline and pace.deadline - time.time() < needed:
             raise Abandoned
-        from autonn.assessment.baselines.models import fitted
-
-        features = Features.of(data, rows, [self.inputs], "plain")
-        roles = data.splits["search"][-1, rows]
-        split = [(np.flatnonzero(roles == TRAIN), np.flatnonzero(roles == VALID))]
-        y = data.truth[rows] if data.classify else data.Y[rows].astype(float)
-        if data.classify and y.min() == y.max():
+        if data.n_classes and data.y.min() == data.y.max():
             return Fitted(failure="these rows have one class")
-        X, held = features.X[:].astype(float), features.of_rows(fold.held).astype(float)
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             try:
-                model = fitted(
-                    self.name, X, y, data.weights[rows], split, pace if pace.deadline else None
-                )
+                if data.n_classes:
+                    return Fitted(self.predictions(data, data.y, pace))
+                scores = np.array([self.predictions(data, y.astype(float), pace) for y in data.y.T])
             except ValueError as error:
                 return Fitted(failure=str(error))
-            if not data.classify:
-                return Fitted(model.predict(held).reshape(len(held), -1) * data.scale + data.centre)
-            values = np.zeros((len(held), len(data.rule.factors)))
-            values[:, model.classes_] = model.predict_proba(held)
-        return Fitted((values + SMOOTHING) / (1 + SMOOTHING * values.shape[1]))
+        return Fitted(data.to_units.scaled(scores[None])[:, 0].T)
+
+    def predictions(self, data: RawRows, y: Array, pace: Pace) -> Array:
+        """For one output, or for all classes."""
+        baseline, classify = models.BASELINES[self.name], bool(data.n_classes)
+        rows, weights = np.arange(len(y)), data.weights
+        if baseline.most_rows:  # these may take no weights, so the rare get their true share again
+            chances = data.factors / data.factors.max()
+            rows = np.flatnonzero(np.random.default_rng(0).random(len(y)) < chances)
+            rows = rows[some_rows(len(rows), baseline.most_rows)]
+            weights = weights / data.factors
+        X, held = (each[:, : baseline.most_inputs] for each in (data.X[rows], data.held))
+        preparation = baseline.preparation(X, data.categorical[: baseline.most_inputs], classify)
+        X, held = preparation.fit_transform(X, y[rows]), preparation.transform(held)
+        split = [tuple(np.flatnonzero(data.roles[rows] == role) for role in (TRAIN, VALID))]
+        model = baseline.model(models.Setting(classify, split, X, y[rows], preparation))
+        models.fit(model, X, y[rows], weights[rows], pace if pace.deadline else None)
+        if not classify:
+            return model.predict(held)
+        values = np.zeros((len(data.held), data.n_classes))
+        values[:, model.classes_] = model.predict_proba(held)
+        shares = np.bincount(y, data.weights, data.n_classes) + 1
+        return (1 - SMOOTHING) * values + SMOOTHING * shares / shares.sum()

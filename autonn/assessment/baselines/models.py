@@ -1,120 +1,141 @@
-"""The baselines, all scikit-learn's. Each is made for a task and one inner split."""
+"""The baselines, all scikit-learn's."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn import ensemble, feature_selection, linear_model, naive_bayes, neighbors, svm, tree
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import GridSearchCV
-from sklearn.multioutput import MultiOutputRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from autonn.networks.stack import Array
+from autonn.assessment.baselines.preparation import dense, for_boosting, for_linear
+from autonn.sampling import Array
+
+MOST_INPUTS = 600
+"""All but the linear baseline see only the best ranked of more, which bounds their time."""
+SLOW_ROWS, QUICK_ROWS = 5000, 50_000
+"""The most rows for the classic models whose time grows fast, and for the others."""
+ROUNDS, ROUNDS_UNSTOPPED, RATE = 1000, 50, 0.05
+"""Of boosting: with early stopping, and where the rows are too few to set some aside for that."""
+STAGES = (10, 30, 70, 150, 300, 600)
+"""Under a time limit, boosting looks at the clock after so many rounds."""
+STEPWISE_FEATURES = 40
+"""Stepwise regression tries each of these at every step."""
 
 
-def tuned(model: Any, classify: bool, split: Any, **grid: Any) -> Any:
+@dataclass(frozen=True)
+class Setting:
+    """What a baseline is made for: the task, one split to tune on, and the prepared rows."""
+
+    classify: bool
+    split: Any
+    X: Any
+    y: Array
+    preparation: ColumnTransformer
+
+
+def tuned(model: Any, setting: Setting, **grid: Any) -> Any:
     def brier(fitted: Any, X: Array, y: Array) -> float:
         return -np.square(fitted.predict_proba(X) - (y[:, None] == fitted.classes_)).mean()
 
-    return GridSearchCV(
-        model, grid, cv=split, scoring=brier if classify else "neg_mean_squared_error"
+    scoring = brier if setting.classify else "neg_mean_squared_error"
+    return GridSearchCV(model, grid, cv=setting.split, scoring=scoring)
+
+
+def linear(setting: Setting) -> Any:
+    if setting.classify:
+        model = linear_model.LogisticRegression(tol=1e-4, max_iter=200)
+        return tuned(model, setting, C=[0.001, 0.01, 0.1, 1, 10])
+    if issparse(setting.X):
+        return tuned(linear_model.Ridge(), setting, alpha=[0.1, 1, 10, 100, 1000])
+    return linear_model.RidgeCV(np.geomspace(1e-6, 1e5, 23))
+
+
+def boosting(setting: Setting) -> Any:
+    kind, stops = ensemble.HistGradientBoostingRegressor, True
+    if setting.classify:
+        counts = np.unique(setting.y, return_counts=True)[1]
+        kind = ensemble.HistGradientBoostingClassifier
+        stops = counts.min() >= 2 and counts.sum() >= 10 * len(counts) + 10  # to stratify a tenth
+    levels = np.arange(setting.X.shape[1])[setting.preparation.output_indices_["levels"]]
+    return kind(
+        max_iter=ROUNDS if stops else ROUNDS_UNSTOPPED,
+        learning_rate=RATE,
+        early_stopping=bool(stops),
+        categorical_features=levels if len(levels) else None,
+        random_state=0,
     )
 
 
-def linear(classify: bool, split: Any) -> Any:
-    if classify:
-        return tuned(linear_model.LogisticRegression(tol=1e-3), True, split, C=[0.01, 0.1, 1, 10])
-    return linear_model.RidgeCV(np.geomspace(1e-3, 1e4, 15))
+def stepwise(setting: Setting) -> Any:
+    model, test = linear_model.LinearRegression(), feature_selection.f_regression
+    if setting.classify:
+        model, test = linear_model.LogisticRegression(), feature_selection.f_classif
+    forward = feature_selection.SequentialFeatureSelector(model, tol=1e-3, cv=setting.split)
+    return make_pipeline(feature_selection.SelectKBest(test, k=STEPWISE_FEATURES), forward, model)
 
 
-def boosting(classify: bool, split: Any) -> Any:
-    kind = (
-        ensemble.HistGradientBoostingClassifier
-        if classify
-        else ensemble.HistGradientBoostingRegressor
-    )
-    return kind(max_iter=1000, learning_rate=0.05, early_stopping=True, random_state=0)
+def cart(setting: Setting) -> Any:
+    kind = tree.DecisionTreeClassifier if setting.classify else tree.DecisionTreeRegressor
+    model = kind(min_samples_leaf=5, random_state=0)
+    return tuned(model, setting, ccp_alpha=np.geomspace(1e-4, 0.03, 6))
 
 
-def stepwise(classify: bool, split: Any) -> Any:
-    model = linear_model.LogisticRegression() if classify else linear_model.LinearRegression()
-    test = feature_selection.f_classif if classify else feature_selection.f_regression
-    forward = feature_selection.SequentialFeatureSelector(model, tol=1e-3, cv=split)
-    return make_pipeline(feature_selection.SelectKBest(test, k=40), forward, model)
+def entropy_tree(setting: Setting) -> Any:
+    return cart(setting).set_params(estimator__criterion="entropy")
 
 
-def cart(classify: bool, split: Any) -> Any:
-    kind = tree.DecisionTreeClassifier if classify else tree.DecisionTreeRegressor
-    return tuned(
-        kind(min_samples_leaf=5, random_state=0),
-        classify,
-        split,
-        ccp_alpha=np.geomspace(1e-4, 0.03, 6),
+def three_neighbours(setting: Setting) -> Any:
+    return (neighbors.KNeighborsClassifier if setting.classify else neighbors.KNeighborsRegressor)(
+        3
     )
 
 
-def entropy_tree(classify: bool, split: Any) -> Any:
-    return cart(True, split).set_params(estimator__criterion="entropy")
+def support_vectors(setting: Setting) -> Any:
+    return (
+        CalibratedClassifierCV(svm.SVC(), cv=3, ensemble=False) if setting.classify else svm.SVR()
+    )
 
 
-def three_neighbours(classify: bool, split: Any) -> Any:
-    return (neighbors.KNeighborsClassifier if classify else neighbors.KNeighborsRegressor)(3)
-
-
-def support_vectors(classify: bool, split: Any) -> Any:
-    return CalibratedClassifierCV(svm.SVC(), cv=3, ensemble=False) if classify else svm.SVR()
-
-
-def bayes(classify: bool, split: Any) -> Any:
+def bayes(setting: Setting) -> Any:
     return naive_bayes.GaussianNB(var_smoothing=1e-2)
 
 
-MODELS: dict[str, Callable[[bool, Any], Any]] = {
-    "linear": linear,
-    "boosting": boosting,
-    "stepwise": stepwise,
-    "CART": cart,
-    "entropy tree": entropy_tree,
-    "3-NN": three_neighbours,
-    "SVM": support_vectors,
-    "naive Bayes": bayes,
+@dataclass(frozen=True)
+class Baseline:
+    model: Callable[[Setting], Any]
+    preparation: Callable[[Array, Array, bool], ColumnTransformer] = dense
+    most_rows: int | None = QUICK_ROWS
+    most_inputs: int | None = MOST_INPUTS
+
+
+BASELINES = {
+    "linear": Baseline(linear, for_linear, most_rows=None, most_inputs=None),
+    "boosting": Baseline(boosting, for_boosting, most_rows=None),
+    "stepwise": Baseline(stepwise, most_rows=SLOW_ROWS),
+    "CART": Baseline(cart),
+    "entropy tree": Baseline(entropy_tree),
+    "3-NN": Baseline(three_neighbours),
+    "SVM": Baseline(support_vectors, most_rows=SLOW_ROWS),
+    "naive Bayes": Baseline(bayes),
 }
 
 
-def fitted(
-    name: str, X: Array, y: Array, weights: Array, split: Any, pace: Callable[[float], float] | None
-) -> Any:
-    """`y` is (n_rows,) classes or (n_rows, n_outputs) numbers. Only boosting heeds `pace`."""
-    classify = y.ndim == 1
-    model = MODELS[name](classify, split)
-    if (
-        name == "boosting"
-        and classify
-        and (len(y) < 10 * len(set(y)) + 10 or np.unique(y, return_counts=True)[1].min() < 2)
-    ):
-        model.set_params(
-            early_stopping=False, max_iter=50
-        )  # too few rows to stratify its own split
-    weighs = weights.min() < weights.max() and has_fit_parameter(
-        getattr(model, "estimator", model), "sample_weight"
-    )
-    options = {"sample_weight": weights} if weighs else {}
-    if not classify and y.shape[1] > 1:
-        return MultiOutputRegressor(model).fit(X, y, **options)
-    if name == "boosting" and pace:
-        for rounds in [
-            *(n for n in (10, 30, 70, 150, 300, 600) if n < model.max_iter),
-            model.max_iter,
-        ]:
-            pace(0)
-            if (
-                model.set_params(warm_start=True, max_iter=rounds)
-                .fit(X, y.ravel(), **options)
-                .n_iter_
-                < rounds
-            ):
-                break
-        return model
-    return model.fit(X, y.ravel(), **options)
+def fit(
+    model: Any, X: Any, y: Array, weights: Array, pace: Callable[[float], float] | None
+) -> None:
+    """Only boosting heeds `pace`."""
+    takes_weights = has_fit_parameter(getattr(model, "estimator", model), "sample_weight")
+    options = {"sample_weight": weights} if takes_weights and np.ptp(weights) else {}
+    if not (pace and hasattr(model, "early_stopping")):
+        model.fit(X, y, **options)
+        return
+    for rounds in [*(n for n in STAGES if n < model.max_iter), model.max_iter]:
+        pace(0)
+        if model.set_params(warm_start=True, max_iter=rounds).fit(X, y, **options).n_iter_ < rounds:
+            return

@@ -20,6 +20,9 @@ from autonn.strategies.refinement import Selection
 from autonn.training.finishing import train_model
 from autonn.training.training_set import TrainingSet
 
+MOST_TESTED = 64
+"""Each costs a retraining. A model with more inputs owes little to any one past its likeliest."""
+
 
 def measure_evidence(
     training: TrainingSet, selection: Selection, folds: Sequence[OuterFold]
@@ -42,8 +45,10 @@ def test_inputs(
 ) -> Round[dict[int, Evidence]]:
     """Nothing, if time runs out for any part of it."""
     problem, spec, selected = training.problem, training.spec, selection.inputs
-    related = relatedness(training.data.Z, training.data.owners, selected)
-    variants = Variants.plan(selected, selection.ranking, related)
+    inside = set(selected)
+    tested = tuple(sorted([i for i in selection.ranking if i in inside][:MOST_TESTED]))
+    related = relatedness(training.data.Z, training.data.owners, tested)
+    variants = Variants.plan(selected, tested, selection.ranking, related)
     network = shortened(selection.with_inputs, spec.space.training)
     # Folds average out the chance in a training; a lone holdout gets two networks for that.
     size = 1 if len(folds) > 1 or spec.effort.fidelity < 1 else 2
@@ -60,7 +65,9 @@ def test_inputs(
         for i, inputs in enumerate(variants.input_sets)
     }
     metric, names = default_metric(problem.target.values), [c.name for c in problem.columns]
-    return verdicts(variants, metric, predictions, importances(folds, committees, selected), names)
+    return verdicts(
+        variants, metric, predictions, importances(folds, committees, selected, tested), names
+    )
 
 
 def shortened(network: Scored, usual: Training) -> Scored:

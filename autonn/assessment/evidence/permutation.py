@@ -9,6 +9,7 @@ from autonn.assessment.folds import OuterFold
 from autonn.model.committee import Committee
 from autonn.problem.metrics import Predictions, default_metric
 from autonn.results.inputs import Signal
+from autonn.sampling import keeping_rare
 from autonn.strategies.messages import Inputs
 
 SHUFFLED_ROWS = 2000
@@ -24,7 +25,7 @@ class Importance:
 
 
 def importances(
-    folds: Sequence[OuterFold], committees: Sequence[Committee], selected: Inputs
+    folds: Sequence[OuterFold], committees: Sequence[Committee], selected: Inputs, tested: Inputs
 ) -> dict[int, Importance]:
     """`committees` have the `selected` inputs, and each was trained in its fold."""
     problem = folds[0].training.problem
@@ -38,7 +39,7 @@ def importances(
         return metric.loss(Predictions.joined(parts))
 
     level, found = loss(), {}
-    for i in selected:
+    for i in tested:
         whole, signal = loss(i) - level, "value"
         if whole > 0 and problem.columns[i].missing.any():
             # Shuffling only the filled cells leaves what the gaps say.
@@ -53,8 +54,9 @@ def importances(
 def with_shuffled(
     fold: OuterFold, committee: Committee, selected: Inputs, shuffled: int | None, filled_only: bool
 ) -> Predictions:
-    some = slice(None, None, len(fold.evidence_rows) // SHUFFLED_ROWS + 1)
-    training, rows = fold.training, fold.evidence_rows[some]
+    training = fold.training
+    sample = keeping_rare(training.problem.target.values[fold.evidence_rows], SHUFFLED_ROWS)
+    some, rows = sample.rows, fold.evidence_rows[sample.rows]
     columns = training.data.columns(selected)
     Z = fold.data.held[some][:, columns]
     if shuffled is not None:
@@ -63,4 +65,6 @@ def with_shuffled(
         own = np.flatnonzero(training.data.owners[columns] == shuffled)
         mixed = np.random.default_rng(training.seed).permutation(among)
         Z[np.ix_(among, own)] = Z[np.ix_(mixed, own)]
-    return fold.beside_truth(rows, committee.predict(Z))
+    return fold.beside_truth(
+        rows, committee.predict(Z), fold.evidence.factors[some] * sample.factors
+    )

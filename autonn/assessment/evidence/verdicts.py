@@ -10,8 +10,6 @@ from autonn.problem.metrics import Metric, Predictions
 from autonn.results.inputs import NEEDED, UNUSED, Evidence
 from autonn.strategies.messages import Inputs
 
-ERRORS = 2
-"""Standard errors on each side of a 95% interval."""
 ADDITION_ERRORS, ADDITION_SHARE = 3, 0.03
 """Twenty additions are tried, so one has to gain this many errors, and this share of the loss."""
 RECOVERED = 0.75
@@ -39,22 +37,21 @@ def verdicts(
 
     for other in variants.others:
         added = change(plus=other)
-        helps = -added.value > max(
-            ADDITION_ERRORS * added.error, ADDITION_SHARE * metric.loss(base)
+        helps = -added.errors > ADDITION_ERRORS and -added.value > ADDITION_SHARE * metric.loss(
+            base
         )
         found[other] = Evidence(NEEDED if helps else UNUSED, gain_if_added=-added.value)
-    for i in variants.selected:
+    for i in variants.tested:
         without, importance = change(without=i), importances[i]
-        margin = ERRORS * without.error
         found[i] = Evidence(
-            verdict=NEEDED if without.value > margin else UNUSED,
+            verdict=NEEDED if without.low > 0 else UNUSED,
             loss_added=without.value,
-            low=without.value - margin,
-            high=without.value + margin,
+            low=without.low,
+            high=without.high,
             permutation=importance.loss_added,
             signal=importance.signal,
         )
-        if without.value > margin:
+        if without.low > 0:
             left = {s.other: change(i, s.other).value for s in variants.swaps if s.selected == i}
             for other in sorted(left, key=left.__getitem__, reverse=True):
                 if left[other] <= (1 - RECOVERED) * without.value:
@@ -65,4 +62,8 @@ def verdicts(
             leans = importance.loss_added > max(without.value, 0) + LEANING_ERRORS * without.error
             if relative.correlation >= TWIN or leans:
                 mark_replaceable(i, by=relative.input)
+    for group in variants.groups:
+        together = difference(metric, base, predictions[variants.outside(group)]).value
+        label = " + ".join(names[i] for i in group)
+        found |= {i: replace(found[i], group=label, group_loss_added=together) for i in group}
     return found

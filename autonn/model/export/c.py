@@ -22,6 +22,8 @@ FUNCTIONS: dict[op.Function, str] = {
     "sqrt": "sqrt({})",
     "exp": "exp({})",
     "tanh": "tanh({})",
+    "sin": "sin({})",
+    "floor": "floor({})",
     "single": "(double)(float){}",
     "missing": "(isfinite({}) ? 0.0 : 1.0)",
     "filled": "(isfinite({0}) ? {0} : {1})",

@@ -10,8 +10,10 @@ from autonn.errors import AutoNNError
 from autonn.model.committee import Committee
 from autonn.model.export.operations import Count, Expression, Lookup, Program, Read, Softmax, Vector
 from autonn.model.predictor import Predictor
-from autonn.tables.basis import CLIP, Basis
-from autonn.tables.encoder import LARGEST, Category, Number
+from autonn.tables.encoding.basis import CLIP, Basis
+from autonn.tables.encoding.calendar import WEEK, Calendar
+from autonn.tables.encoding.category import Category
+from autonn.tables.encoding.number import LARGEST, Number
 
 ACTIVATIONS: dict[str, Callable[[Expression], Expression]] = {
     "relu": lambda z: z.apply("maximum", 0.0),
@@ -38,29 +40,49 @@ def describe(model: Predictor) -> Program:
         )
     X = features(program, committee.basis, program.join("encoded", *columns))
     outputs = [member(program, committee, i, X) for i in range(committee.size)]
-    program.compute("mean", reduce(add, outputs) / float(len(outputs)))
+    mean = program.compute("mean", reduce(add, outputs) / float(len(outputs)))
+    if (floor := committee.calibration.floor) is not None:
+        program.compute("floored", mean.apply("maximum", np.nan_to_num(floor)))
     return program
 
 
 def number(program: Program, position: int, known: Number) -> list[Vector]:
     raw = program.add(Read(program.vector("raw", 1), position))
-    value: Expression = raw.apply("filled", known.fill)
+    value = filled = program.compute("filled", raw.apply("filled", known.fill))
     if known.cuts:
-        filled = program.compute("filled", value)
         value = program.add(Count(program.vector("interval", 1), filled, np.array(known.cuts)))
     # Rounded as the encoded matrix is, since whitening can magnify the difference.
     scaled = ((value - known.centre) / known.scale).clip(-LARGEST, LARGEST).apply("single")
     columns = [program.compute("scaled", scaled)]
     if known.indicator:
         columns.append(program.compute("missing", raw.apply("missing")))
+    return columns + recurring(program, known.calendar, filled)
+
+
+def recurring(program: Program, calendar: Calendar, value: Vector) -> list[Vector]:
+    columns = []
+    if calendar.periods:
+        repeated = program.select("repeated", value, np.zeros(len(calendar.phases), int))
+        angles = repeated * calendar.frequencies + calendar.phases
+        columns.append(program.compute("waves", angles.apply("sin")))
+    if calendar.weekdays:
+        day = program.select("repeated", value, np.zeros(WEEK, int)).apply("floor")
+        weekday = day - (day / float(WEEK)).apply("floor") * float(WEEK)
+        apart = program.compute("days_apart", weekday - np.arange(WEEK, dtype=float))
+        columns.append(program.compute("weekdays", (apart * apart * -1.0 + 1.0).clip(0.0, 1.0)))
     return columns
 
 
 def category(program: Program, position: int, known: Category) -> list[Vector]:
     slots = zip([*known.levels, ""], known.slots, strict=True)
     rows = {label: slot for label, slot in slots if slot >= 0}
-    out = program.vector("one_hot", known.width)
-    return [program.add(Lookup(out, position, rows, len(known.codes) - 1, known.codes))]
+    out = program.vector("one_hot", len(known.indicated))
+    columns = [program.add(Lookup(out, position, rows, len(known.codes) - 1, known.codes))]
+    if known.effects.size:
+        places = {label: i for i, label in enumerate([*known.levels, ""])}
+        out = program.vector("effects", known.effects.shape[1])
+        columns.append(program.add(Lookup(out, position, places, len(places), known.effects)))
+    return columns
 
 
 def features(program: Program, basis: Basis, Z: Vector) -> Vector:
@@ -74,7 +96,7 @@ def features(program: Program, basis: Basis, Z: Vector) -> Vector:
         Z = program.select("encoded", program.join("both", Z, whitened), places)
     values = program.compute("squashed", Z / (Z * Z * basis.softness + 1.0).apply("sqrt"))
     if len(basis.binned):
-        binned = program.select("binned", values, basis.binned)
+        binned = program.select("binned", values if basis.squashed_bins else Z, basis.binned)
         bins = program.compute("bins", binned.clip(basis.low, basis.high))
         values = program.join("with_bins", values, bins)
     return program.compute("features", values * basis.gain + basis.shift)

@@ -25,6 +25,8 @@ OPERATORS: dict[op.Function, str] = {
     "sqrt": "Sqrt",
     "exp": "Exp",
     "tanh": "Tanh",
+    "sin": "Sin",
+    "floor": "Floor",
 }
 
 

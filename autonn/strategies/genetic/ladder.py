@@ -8,7 +8,7 @@ from autonn.networks.stack import Architecture, Training
 from autonn.rounds import together
 from autonn.strategies.choice import near_best, smallest_near_best
 from autonn.strategies.evaluations import Evaluations
-from autonn.strategies.genetic.ranking import Ranking
+from autonn.strategies.genetic.ranking import Ranking, per_fold
 from autonn.strategies.messages import Candidate, Extras, Inputs, Plan, Scored, order
 from autonn.strategies.spec import SearchSpec
 
@@ -38,7 +38,7 @@ class Rung:
 
     In `fair` each fold uses its own ranking, so the loss is free of selection bias. `shared` is
     the one set that the rung stands for; it was chosen on all rows, so its loss is too good.
-    Large rungs are scored once, and then both are the same scored.
+    Large rungs are scored once, and then both are the same.
     """
 
     fair: Scored
@@ -72,8 +72,7 @@ class Ladder:
         """The ranking to climb with."""
         relevance = yield from self.evaluations.forward_regression()
         self.ranking = relevance.ranking
-        by_fold = np.argsort(-relevance.by_fold, axis=1, kind="stable")
-        linear = Ranking(np.vstack([by_fold, self.ranking]))
+        linear = Ranking(relevance.orders)
         networks = yield from self.rank_by_networks(linear)
         self.ranking = networks.shared
         start = yield from self.probe(networks, linear)
@@ -95,7 +94,7 @@ class Ladder:
         spec = self.spec
         base = spec.candidate(range(spec.n_inputs), SCOUT, extras=EXTRAS, seed=-1)
         base = replace(base, fidelity=max(1, base.fidelity), must_finish=True)
-        base = self.per_fold(base, linear, NARROWED) if spec.n_inputs > WIDE else base
+        base = per_fold(self.spec, base, linear, NARROWED) if spec.n_inputs > WIDE else base
         scored = yield from self.evaluations.score(
             (base.but(training=Training(input_penalty=penalty)) for penalty in PENALTIES),
             compete=spec.space.holds(SCOUT),
@@ -119,7 +118,7 @@ class Ladder:
             if genes["numbers"] in space.numbers:
                 pairs.append((ranking, space.shape(space.start(), **genes)))
         self.probes = yield from self.evaluations.score(
-            self.per_fold(self.spec.candidate([0], shape, extras=EXTRAS), ranking, size)
+            per_fold(self.spec, self.spec.candidate([0], shape, extras=EXTRAS), ranking, size)
             for ranking, shape in pairs
         )
         good = near_best(self.probes)
@@ -172,7 +171,7 @@ class Ladder:
 
     def step(self, ranking: Ranking, size: int, fair: bool = True) -> Plan[Rung]:
         shared = self.shared(ranking, size)
-        wanted = [self.per_fold(shared, ranking, size)] if fair else []
+        wanted = [per_fold(self.spec, shared, ranking, size)] if fair else []
         wanted += [shared] if not fair or size <= self.spec.effort.largest_shared else []
         along = [self.few.pop()] if self.few and len(set(wanted)) < 2 else []
         scored = yield from self.evaluations.score(wanted + along)
@@ -183,11 +182,6 @@ class Ladder:
 
     def shared(self, ranking: Ranking, size: int) -> Candidate:
         return self.spec.candidate(self.spec.first(ranking.shared, size), self.shape, extras=EXTRAS)
-
-    def per_fold(self, candidate: Candidate, ranking: Ranking, size: int) -> Candidate:
-        *own, shared = (self.spec.first(ranked, size) for ranked in ranking.orders)
-        fold_inputs = None if set(own) == {shared} else tuple(own)
-        return replace(candidate.but(inputs=shared), fold_inputs=fold_inputs)
 
     def allowed(self) -> list[Rung]:
         """The rungs within the cap, smallest first."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from autonn.networks.stack import Array
+from autonn.strategies.messages import Candidate
+from autonn.strategies.spec import SearchSpec
 
 SLIGHT = 0.06
 """The share of all relevance that can be given up at once."""
@@ -52,3 +54,10 @@ class Ranking:
 
 def normalised(relevance: Array) -> Array:
     return relevance / (relevance.sum(axis=1, keepdims=True) + 1e-30)
+
+
+def per_fold(spec: SearchSpec, candidate: Candidate, ranking: Ranking, size: int) -> Candidate:
+    """The candidate on the top `size` inputs, with each fold taking those of its own ranking."""
+    *own, shared = (spec.first(ranked, size) for ranked in ranking.orders)
+    fold_inputs = None if set(own) == {shared} else tuple(own)
+    return replace(candidate.but(inputs=shared), fold_inputs=fold_inputs)

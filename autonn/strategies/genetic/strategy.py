@@ -5,6 +5,7 @@ from dataclasses import replace
 from autonn.results.findings import StoppedBy
 from autonn.strategies.choice import NEGLIGIBLE, near_best
 from autonn.strategies.genetic.ladder import Ladder
+from autonn.strategies.genetic.linear_path import LinearPath
 from autonn.strategies.genetic.population import Population
 from autonn.strategies.messages import Extras, Plan, Scored, order
 from autonn.strategies.spec import SearchSpec
@@ -22,6 +23,7 @@ class Genetic(Strategy):
     def __init__(self, spec: SearchSpec) -> None:
         super().__init__(spec)
         self.ladder = Ladder(spec, self.evaluations)
+        self.linear = LinearPath(spec, self.evaluations)
         self.population = Population(self.evaluations, Variation(spec), self.rng)
         self.challengers: list[Scored] = []
 
@@ -31,6 +33,9 @@ class Genetic(Strategy):
             start = yield from self.ladder.scout()
             self.stage = "ladder"
             yield from self.ladder.climb(start)
+        if self.ladder.allowed() and self.spec.space.has_linear:
+            self.stage = "linear"
+            yield from self.linear.walk(self.ladder.pick())
         self.stage = "evolve"
         yield from self.first_population()
         self.stopped_by = yield from self.evolve()
@@ -113,7 +118,7 @@ class Genetic(Strategy):
         rungs = [rung.fair for rung in ladder.allowed()]
         return replace(
             result,
-            finalists=self.finalists(rungs),
+            finalists=self.finalists(rungs) + self.linear.finalists(),
             front=[replace(s, selection_bias=ladder.selection_bias(s)) for s in result.front],
             ranking=ladder.ranking,
             required_lead=LEAST_LEAD if ladder.rungs else result.required_lead,

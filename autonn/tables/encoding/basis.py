@@ -1,12 +1,12 @@
 """How a network sees the scaled numbers: the `numbers` gene. No basis reads the target."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from autonn.sampling import Array, Rows, some_rows
+from autonn.tables.encoding.compact import CompactMatrix
+
 BINS = {"linear": 0, "plain": 0, "whitened": 0, "bins": 8, "fine-bins": 20}
 SQUASH = {"linear": np.inf, "plain": 3, "whitened": 3, "bins": 3, "fine-bins": 10}
 """The bound that each kind squashes its numbers to."""
@@ -15,6 +15,8 @@ SAMPLE_ROWS = 2000
 CLIP, RIDGE = 6.0, 1e-7
 """For whitening: the bound on a scaled value, so that one outlier sets no axis, and the share of
 the largest variance that is added to each, so that rounding error is not blown up."""
+MOST_STRETCH = 3
+"""Of a squashed number, to give it unit spread. A linear one keeps its scale, or is narrowed."""
 BIN_GAIN = 3.0
 """The length of all of a column's bins together. It makes them learn about as fast as it does."""
 
@@ -26,6 +28,8 @@ class Basis:
     1. Whiten: the columns `mixed`, clipped and less `mean`, are multiplied by `mixing`.
     2. Squash: z / sqrt(1 + `softness` z^2), which tames outliers.
     3. Bin: one more feature for each entry of `binned`, that column clipped to `low`..`high`.
+       The bins take the column as it was before squashing, so they keep a long tail straight.
+       Those of a model of format 1 have `squashed_bins`.
     4. Standardise: all features are multiplied by `gain`, and `shift` is added.
     """
 
@@ -38,11 +42,14 @@ class Basis:
     high: Array
     gain: Array
     shift: Array
+    squashed_bins: bool = False
 
     @classmethod
-    def fit(cls, Z: Array, numeric: Array, kind: str) -> "Basis":
-        """Z : (n_rows, n_columns); numeric : (n_columns,), False for indicators."""
-        Z = Z[:: len(Z) // SAMPLE_ROWS + 1]
+    def fit(
+        cls, matrix: Array | CompactMatrix, numeric: Array, kind: str, bounds: Array | None = None
+    ) -> "Basis":
+        """matrix : (n_rows, n_columns); numeric, bounds : as an encoder gives them"""
+        Z = matrix[some_rows(len(matrix), SAMPLE_ROWS)]
         mixed = np.flatnonzero(numeric & (kind == "whitened"))
         mean, mixing = whitening(np.clip(Z[:, mixed], -CLIP, CLIP).astype(np.float64))
         softness = (numeric / SQUASH[kind] ** 2).astype(np.float32)
@@ -51,16 +58,21 @@ class Basis:
         values = bare.squashed(Z)
 
         columns = np.flatnonzero(numeric & bool(BINS[kind]))
-        edges = [bin_edges(values[:, column], BINS[kind]) for column in columns]
+        edges = [bin_edges(Z[:, column], BINS[kind]) for column in columns]
+        for column, each in zip(columns, edges, strict=True):
+            if bounds is not None and len(each):  # a sample seldom holds the extremes
+                each[0] = np.fmin(each[0], bounds[0, column])
+                each[-1] = np.fmax(each[-1], bounds[1, column])
         counts = np.array([len(each[1:]) for each in edges], int)
         binned = np.repeat(columns, counts)
         low = np.concatenate([none, *(each[:-1] for each in edges)])
         high = np.concatenate([none, *(each[1:] for each in edges)])
 
-        spread = np.where(numeric & (kind != "linear"), np.maximum(values.std(axis=0), 1 / 3), 1)
+        least = 1 if kind == "linear" else 1 / MOST_STRETCH
+        spread = np.where(numeric, np.maximum(values.std(axis=0), least), 1)
         bin_gain = BIN_GAIN / np.sqrt(np.repeat(counts, counts)) / (high - low)
         gain = np.concatenate([1 / spread, bin_gain]).astype(np.float32)
-        means = np.concatenate([values.mean(0), np.clip(values[:, binned], low, high).mean(0)])
+        means = np.concatenate([values.mean(0), np.clip(Z[:, binned], low, high).mean(0)])
         return cls(mixed, mean, mixing, softness, binned, low, high, gain, -means * gain)
 
     @property
@@ -78,7 +90,8 @@ class Basis:
         """(n_rows, n_columns) to (n_rows, n_features)."""
         values = self.squashed(Z)
         if len(self.binned):
-            bins = np.minimum(np.maximum(values[:, self.binned], self.low), self.high)
+            binned = (values if self.squashed_bins else Z)[:, self.binned]
+            bins = np.minimum(np.maximum(binned, self.low), self.high)
             values = np.concatenate([values, bins], axis=1)
         values *= self.gain
         values += self.shift
@@ -90,7 +103,7 @@ class LazyFeatures:
     """The features of a matrix, made only for the rows that are asked for."""
 
     basis: Basis
-    Z: Array
+    Z: Array | CompactMatrix
     dtype = np.dtype(np.float32)
 
     def __len__(self) -> int:
@@ -100,7 +113,7 @@ class LazyFeatures:
     def shape(self) -> tuple[int, int]:
         return len(self.Z), len(self.basis.gain)
 
-    def __getitem__(self, rows: Array | slice) -> Array:
+    def __getitem__(self, rows: Rows) -> Array:
         return self.basis.features(self.Z[rows])
 
 

@@ -1,0 +1,69 @@
+"""What a baseline is given of an outer fold: the raw columns, which it prepares by itself."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from autonn.assessment.folds import OuterFold
+from autonn.model.calibration import Calibration
+from autonn.sampling import Array, keeping_rare
+from autonn.tables.columns import Column
+
+MOST_ROWS, LEAST_ROWS, MOST_CELLS, MOST_INPUTS = 50_000, 5000, 3e7, 20_000
+"""These bound a baseline's time and memory. A wide table gets fewer rows, down to the second."""
+
+
+@dataclass(frozen=True)
+class RawRows:
+    """X, held     : (n_rows, n_inputs), the likeliest inputs first: numbers with NaN where they are
+                  missing, or codes of levels from 1, with 0 where they are
+    y           : (n_rows,) classes, or (n_rows, n_outputs) standardised numbers
+    factors     : (n_rows,), the part of `weights` that makes up for keeping all rare cases
+    roles       : (n_rows,), one split for tuning
+    """
+
+    X: Array
+    held: Array
+    categorical: Array
+    y: Array
+    weights: Array
+    factors: Array
+    roles: Array
+    n_classes: int
+    to_units: Calibration
+
+
+def raw_rows(fold: OuterFold) -> RawRows:
+    data, problem = fold.training.data, fold.training.problem
+    columns = [problem.columns[i] for i in fold.selection.ranking[:MOST_INPUTS]]
+    sample = keeping_rare(
+        data.truth, int(np.clip(MOST_CELLS / len(columns), LEAST_ROWS, MOST_ROWS))
+    )
+    train = np.arange(len(problem.rows))[fold.training.rows][sample.rows]
+    rows = np.concatenate([train, fold.evidence_rows])
+    X = np.empty((len(rows), len(columns)), np.float32, order="F")
+    for i, column in enumerate(columns):
+        X[:, i] = in_single_precision(column.take(rows), len(train))
+    return RawRows(
+        X=X[: len(train)].copy(),
+        held=X[len(train) :].copy(),
+        categorical=np.array([column.kind == "category" for column in columns]),
+        y=(data.truth if data.classify else data.Y)[sample.rows],
+        weights=data.weights_of(sample),
+        factors=sample.factors,
+        roles=data.splits["search"][-1, sample.rows],
+        n_classes=len(problem.target.classes),
+        to_units=data.to_units,
+    )
+
+
+def in_single_precision(column: Column, n_train: int) -> Array:
+    """Numbers are shifted and scaled, which changes no baseline, so that they keep their digits."""
+    if column.kind == "category":
+        return column.values + 1
+    known = np.sort(column.values[:n_train][~column.missing[:n_train]])
+    if not len(known):
+        return np.zeros(len(column.values))
+    return ((column.values - known[len(known) // 2]) / (known[-1] - known[0] or 1)).clip(
+        -1e30, 1e30
+    )

@@ -1,0 +1,60 @@
+"""The truly linear models that compete: ridge or logistic regression, on ever more inputs.
+
+They choose their own inputs, since they can use what networks cannot: a weak column beside one with
+a long tail, or hundreds that each say little.
+"""
+
+import math
+
+from autonn.networks.stack import LINEAR
+from autonn.strategies.choice import within
+from autonn.strategies.evaluations import Evaluations
+from autonn.strategies.genetic.ranking import Ranking, per_fold
+from autonn.strategies.messages import Extras, Plan, Scored, order
+from autonn.strategies.spec import SearchSpec
+
+HOPELESS = 0.1
+"""No path is tried if the first linear models are this share of its loss behind the network."""
+EVERY_SIZE, GROWTH, STEEP_FROM = 6, 1.5, 40
+"""Each size is tried up to the first. Sizes then grow by the second, from the third by twice it."""
+GIVEN_UP = 0.015
+"""The most of the path's best loss that is given up for fewer inputs, within one standard error."""
+
+
+class LinearPath:
+    def __init__(self, spec: SearchSpec, evaluations: Evaluations) -> None:
+        self.spec, self.evaluations = spec, evaluations
+        self.scored: list[Scored] = []
+
+    def walk(self, network: Scored) -> Plan[None]:
+        """`network` is the best so far. Its inputs are tried first, and all inputs."""
+        spec = self.spec
+        base = spec.candidate(range(spec.n_inputs), LINEAR, extras=Extras.BLOCK_LOSSES)
+        twin = network.candidate.but(architecture=LINEAR)
+        first = [twin, base] if spec.cap == spec.n_inputs else [twin]
+        self.scored = yield from self.evaluations.score(first, compete=False)
+        if min(self.scored, key=order).loss > network.loss + HOPELESS * abs(network.loss):
+            self.scored = self.scored[:1]
+            return
+        ranking = Ranking((yield from self.evaluations.forward_regression(curved=False)).orders)
+        path = [per_fold(spec, base, ranking, size) for size in self.sizes()]
+        self.scored += yield from self.evaluations.score(path, compete=False)
+        small = [each.genome.inputs for each in path if len(each.genome.inputs) <= EVERY_SIZE]
+        yield from self.evaluations.score(base.but(inputs=inputs) for inputs in small)
+
+    def sizes(self) -> list[int]:
+        sizes = [max(1, len(self.spec.keep))]
+        while (size := sizes[-1]) < self.spec.cap:
+            growth = 1 if size < EVERY_SIZE else GROWTH if size < STEEP_FROM else 2 * GROWTH
+            sizes.append(min(self.spec.cap, max(size + 1, round(size * growth))))
+        return sizes
+
+    def finalists(self) -> list[Scored]:
+        """The cheapest that does about as well as the best."""
+        if not (scored := [each for each in self.scored if math.isfinite(each.loss)]):
+            return []
+
+        def slack(each: Scored, best: Scored) -> float:
+            return min(each.result.error(best.result), GIVEN_UP * abs(best.loss))
+
+        return [min(within(scored, slack), key=lambda each: (self.spec.size(each), each.loss))]

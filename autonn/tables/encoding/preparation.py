@@ -1,0 +1,16 @@
+"""How columns are prepared."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The `[preparation]` table of a search space."""
+
+    fill: Literal["median", "mean", "mode"] = "median"
+    indicator: bool = True
+    drop_incomplete: bool = False
+    scaling: Literal["robust", "min-max"] = "robust"
+    discretise: Literal["none", "equal-width", "equal-frequency"] = "none"
+    intervals: int = 10
