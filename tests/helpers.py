@@ -2,9 +2,12 @@
 
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
+
+import autonn
 
 SMALL_SPACE = {
     "depths": [1, 0],
@@ -50,3 +53,24 @@ def command(*arguments):
 
 def in_new_process(*arguments, **options):
     return subprocess.run(command(*arguments), capture_output=True, text=True, **options)
+
+
+def answer(table, target="y", **options):
+    """A short search in the default space."""
+    brief = {"effort": "quick", "generations": 0, "trials": 0, "random_state": 0}
+    return autonn.search(table, target, **brief | {"assessment": "none"} | options)
+
+
+def normal_table(n_rows, names, seed=0):
+    """Independent standard normal columns, and the generator that made them."""
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(size=(n_rows, len(names))), columns=list(names)), rng
+
+
+def rmse(model, table):
+    with warnings.catch_warnings(action="ignore", category=autonn.AutoNNWarning):
+        return float(np.sqrt(np.mean((model.predict(table) - table.y) ** 2)))
+
+
+def first_sentences(model):
+    return model.summary().partition("\n\n")[0]

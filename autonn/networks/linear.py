@@ -12,16 +12,21 @@ from autonn.networks.stack import Array, Member, Stack, Trained, thinned
 PENALTIES = np.array([1e5, 1e4, 3e3, 1e3, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6])
 """On the summed loss. The ends suit pure noise, and spectra, whose columns are nearly equal."""
 STOPS = np.arange(1, len(PENALTIES) + 1) / len(PENALTIES)
+LEAST_SCALE = 0.5
+"""Numbers are standardised. No indicator spreads wider than this, so all keep one scale, and the
+levels with the fewest rows are shrunk the most."""
 MOST_CELLS, ROWS_PER_FEATURE = 2e7, 30
 """A table with more cells is sampled, but keeps enough rows that its coefficients hardly change."""
 MOST_IN_DOUBLE = 4e6
-"""Cells up to which double precision costs nothing. Nearly equal columns need it."""
+"""Cells up to which double precision is cheap. A regression on nearly equal columns needs it."""
 MOST_AXES = 1000
 """Past this, finding the principal axes costs more than the steps that they save."""
 MOST_SCORES = 4e6
 """Rows times outputs times penalties that are solved together, which bounds the memory."""
 MOST_STEPS, CONVERGED = 30, 1e-5
 """It stops when a step promises less than this share of the squared residuals."""
+WEAKEST_AWAITED = 1
+"""Where a few rows can be told apart perfectly, a weaker logistic regression never converges."""
 
 
 def train(stack: Stack) -> Trained:
@@ -57,14 +62,17 @@ def path_of(stack: Stack, member: Member, loss: Squared, penalties: Array) -> Ar
     """(n_outputs, n_penalties, n_own_features + 1), with the intercept last."""
     rows = np.flatnonzero(member.rows)
     X = stack.X[np.ix_(rows, member.features)]
-    X = X.astype(np.float64) if X.size <= MOST_IN_DOUBLE else X
+    X = X.astype(np.float64) if X.size <= MOST_IN_DOUBLE and not stack.classify else X
     Y, weights = stack.Y[rows].astype(X.dtype), member.rows[rows].astype(X.dtype)
     mean = weights @ X / weights.sum()
     X -= mean
+    scale = np.sqrt(np.einsum("r,rf,rf->f", weights, X, X) / weights.sum()).clip(LEAST_SCALE)
+    X /= scale
     regression = Regression(X, Y, weights, loss, stack.classify)
     n_parts = min(len(penalties), int(Y.size * len(penalties) / MOST_SCORES) + 1)
     parts = np.array_split(penalties.astype(X.dtype), n_parts)
     path = np.concatenate([regression.solve(part) for part in parts], axis=1)
+    path[:, :, :-1] /= scale
     path[:, :, -1] -= path[:, :, :-1] @ mean
     return path
 
@@ -88,14 +96,14 @@ class Regression:
         scores = self.scores(coefficients)
         direction, last_gradient = np.zeros_like(coefficients), np.zeros_like(coefficients)
         last_promise = np.full(len(penalties), np.inf, self.X.dtype)
+        awaited = penalties >= min(WEAKEST_AWAITED * self.classify, penalties.max())
         for _ in range(MOST_STEPS):
             errors = self.errors(scores.copy())
             gradient = self.gradient(errors) + shrinkage * coefficients
             newton = self.scaled(gradient, errors, penalties)
             promise = dot(gradient, newton)
-            if (
-                promise <= CONVERGED * (np.square(errors) @ self.weights).sum(axis=0) + 1e-12
-            ).all():
+            left = (np.square(errors) @ self.weights).sum(axis=0)
+            if (promise <= CONVERGED * left + 1e-12)[awaited].all():
                 break
             carried = np.maximum(promise - dot(last_gradient, newton), 0) / last_promise
             direction = carried[:, None] * direction - newton

@@ -16,6 +16,10 @@ LINEAR_TOLERANCE = 2
 """A linear model gets this many times the tolerance over a network, as it holds past the data."""
 BARGAIN = 8
 """Under prices, the tolerance grows with the saving, up to this many times."""
+MANY, LARGE_SHARE = 40, 0.25
+"""With more inputs than both, a model saves nobody a measurement over one with all."""
+SURELY = 2
+"""Standard errors."""
 LARGE_LEAD = 0.1
 """The share of the constant model's loss from which a lead is also tested by its ranks."""
 
@@ -44,6 +48,22 @@ def smallest_near_best(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
         return usual * min(max(saving, 1), BARGAIN)
 
     return min(within(scored, slack), key=size)
+
+
+def hardly_selects(scored: Scored, spec: SearchSpec) -> bool:
+    n_inputs = len(scored.genome.inputs)
+    return n_inputs > max(MANY, LARGE_SHARE * spec.n_inputs) and spec.assays is None
+
+
+def choose(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
+    """Among many weak inputs a subset leads mostly by chance, and is then worse on new rows. So
+    there a linear model on all inputs is taken, unless it is surely behind."""
+    pick = smallest_near_best(scored, spec)
+    for each in scored if hardly_selects(pick, spec) else ():
+        whole = each.genome.architecture.is_linear and len(each.genome.inputs) == spec.n_inputs
+        if whole and each.loss - pick.loss <= SURELY * each.result.error(pick.result):
+            return each
+    return pick
 
 
 def beats(scored: Scored, constant: Scored, errors: float) -> bool:

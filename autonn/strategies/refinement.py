@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from autonn.networks.stack import LINEAR
 from autonn.results.findings import StoppedBy
-from autonn.strategies.choice import beats, smallest_near_best
+from autonn.strategies.choice import beats, choose
 from autonn.strategies.merging import Merger, substituted, with_substitutes
 from autonn.strategies.messages import (
     CONSTANT,
@@ -77,7 +77,7 @@ class Refinement(Planner):
         self.shrinkage = 1.0
         """A factor on the logits of the pick, beyond what its own validation asks for."""
         self.finalists = [each for each in search.finalists if math.isfinite(each.loss)]
-        self.pick = smallest_near_best(self.finalists, spec) if self.finalists else self.guess()
+        self.pick = choose(self.finalists, spec) if self.finalists else self.guess()
 
     def result(self) -> Selection:
         pick, fit = self.pick, self.pick.result.fit
@@ -160,7 +160,7 @@ class Refinement(Planner):
         beaten = any(beats(each, constant, self.search.required_lead) for each in confirmed)
         self.constant = self.pick = constant
         if beaten or self.spec.keep:
-            self.pick = smallest_near_best(confirmed, self.spec)
+            self.pick = choose(confirmed, self.spec)
 
     def linear_finalists(self) -> list[Scored]:
         """For a strategy that brought none: on the inputs of its best, and on all."""

@@ -1,7 +1,7 @@
 """A candidate's folds, and the verdict on what it predicted for their validation rows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,9 @@ from autonn.strategies.messages import Candidate, Extras, Fit, Result
 from autonn.training.data import TrainingData
 
 DIVERGED = Result(math.inf)
+ROUNDING = 1e-5
+"""An error below this share of the target's spread is that of single precision, and counts as none.
+Otherwise it would choose among models that are all exact."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,9 @@ class Folds:
                 logit_scale = best_logit_scale(scores, prior, Y, weights)
             calibration = Calibration.of_logits(prior, logit_scale)
         made = self.beside_truth(calibration.outputs(scores[None]))
+        if not data.classify:
+            exact = np.abs(made.values - made.truth) < ROUNDING * calibration.gain
+            made = replace(made, values=np.where(exact, made.truth, made.values))
         threshold = data.rule.best_threshold(data.metric, made)
         made = data.rule.labelled(made, threshold)
         if not math.isfinite(loss := data.metric.loss(made)):

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import norm, sem
 from sklearn import metrics as sk
 
 from autonn.assessment import figures as described
@@ -118,3 +118,36 @@ def test_a_nested_interval_and_its_test_allow_for_the_shared_training_rows():
     worse = replace(made, values=made.values + 0.3)
     plain, nested = (compared("", Rmse(), made, worse, method) for method in ("holdout", "nested"))
     assert norm.isf(plain.p_value / 2) / norm.isf(nested.p_value / 2) == pytest.approx(1.5, 0.02)
+
+
+def long_tail(rng, n):
+    """A model that knows the true mean, of a lognormal target."""
+    x = rng.normal(size=(n, 1))
+    y = np.exp(0.5 * x + rng.normal(size=(n, 1)))
+    return Predictions(y, np.exp(0.5 * x + 0.5), np.ones(n), np.arange(n))
+
+
+def wrong_labels(rng, n):
+    """A model that is nearly sure, where one label in 250 is wrong."""
+    truth, chances = (rng.random(n) < 0.004).astype(int), np.tile([0.997, 0.003], (n, 1))
+    return Predictions(truth, chances, np.ones(n), np.arange(n), np.zeros(n, int))
+
+
+@pytest.mark.parametrize(("draw", "metric"), [(long_tail, Rmse()), (wrong_labels, Metric())])
+def test_the_interval_covers_a_loss_that_rare_rows_make(draw, metric):
+    rng = np.random.default_rng(0)
+    true_loss = metric.loss(draw(rng, 2_000_000))
+    found = [assess(metric, draw(rng, 200), "holdout", draw(rng, 800)) for _ in range(100)]
+    assert sum(each.low <= true_loss <= each.high for each in found) >= 88
+
+
+def test_on_a_plain_loss_the_interval_is_the_usual_one():
+    widths = []
+    for seed in range(20):
+        made = replace(numbers(seed, 240), weights=np.ones(240))
+        found = assess(
+            Rmse(), made, "holdout", replace(numbers(seed + 99, 960), weights=np.ones(960))
+        )
+        error = sem(np.square(made.values - made.truth))[0] / (2 * found.score)
+        widths.append((found.high - found.low) / (2 * 1.96 * error))
+    assert np.mean(widths) == pytest.approx(1, abs=0.03)

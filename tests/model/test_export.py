@@ -20,6 +20,7 @@ NAMES = {"a": 'a */ "x" ??/ \\', "b": "prediction", "n1": "t0", "colour": "grö�
 SPACES = [
     *({"activations": [name], "depths": [2], "skips": [True]} for name in ACTIVATIONS),
     {"depths": [0], "numbers": ["whitened"]},
+    {"depths": [0], "numbers": ["linear"]},
     {"numbers": ["fine-bins"], "preparation": {"indicator": False}},
     {"numbers": ["linear"], "preparation": {"discretise": "equal-frequency", "scaling": "min-max"}},
 ]
@@ -36,19 +37,20 @@ def awkward(seed):
     table = table.assign(
         three=np.searchsorted([1, 3], table.y).astype(str),
         stamp=1.7e12 + table.n2,
-        day=pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(200) % 70, "D"),
+        day=pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(200) * 7777, "min"),
+        shop=[f"shop {i % 90}" for i in range(200)],
         flag=table.a > 0,
     ).replace({"colour": {"red": 'r"é??!d'}})
-    table["three"] = "class " + table.three
+    table["three"], table["y"] = "class " + table.three, table.y.clip(2)
     table.loc[::9, ["a", "colour"]] = None
     if seed:
-        table.loc[::7, ["b", "colour", "n1"]] = np.nan, "unseen", np.inf
+        table.loc[::7, ["b", "colour", "n1", "shop"]] = np.nan, "unseen", np.inf, "new"
     return table.rename(columns=NAMES)
 
 
 @pytest.fixture(scope="module", params=range(len(SPACES)))
 def model(request):
-    inputs = [*NAMES.values(), "stamp", "day", "flag"]
+    inputs = [*NAMES.values(), "stamp", "day", "flag", "shop"]
     space = {
         "widths": [5],
         "depths": [1],
@@ -84,7 +86,7 @@ def test_names_survive_as_typed(model, tmp_path):
         subprocess.run(
             ["gcc", "-std=c99", "-shared", "-fPIC", "m.c", "-o", "m.so"], cwd=tmp_path, check=True
         )
-        names = (ctypes.c_char_p * 7).in_dll(ctypes.CDLL(tmp_path / "m.so"), "autonn_inputs")
+        names = (ctypes.c_char_p * 8).in_dll(ctypes.CDLL(tmp_path / "m.so"), "autonn_inputs")
         assert [name.decode() for name in names] == model.selected_inputs_
 
 

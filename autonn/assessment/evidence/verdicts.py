@@ -1,5 +1,6 @@
 """What the held-out predictions of the variants say of each input."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from autonn.assessment.evidence.permutation import Importance
 from autonn.assessment.evidence.variants import TWIN, Variants
 from autonn.assessment.intervals import Difference, difference
 from autonn.problem.metrics import Metric, Predictions
-from autonn.results.inputs import NEEDED, UNUSED, Evidence
+from autonn.results.inputs import NEEDED, UNTESTED, UNUSED, Evidence
 from autonn.strategies.messages import Inputs
 
 ADDITION_ERRORS, ADDITION_SHARE = 3, 0.03
@@ -16,6 +17,10 @@ RECOVERED = 0.75
 """The share of the loss added without an input that a substitute has to take back."""
 LEANING_ERRORS = 4
 """A model leans on an input if shuffling it costs this many errors more than retraining without."""
+
+
+def verdict(change: Difference, needed: bool) -> str:
+    return UNTESTED if math.isnan(change.p_value) else NEEDED if needed else UNUSED
 
 
 def verdicts(
@@ -40,11 +45,11 @@ def verdicts(
         helps = -added.errors > ADDITION_ERRORS and -added.value > ADDITION_SHARE * metric.loss(
             base
         )
-        found[other] = Evidence(NEEDED if helps else UNUSED, gain_if_added=-added.value)
+        found[other] = Evidence(verdict(added, helps), gain_if_added=-added.value)
     for i in variants.tested:
         without, importance = change(without=i), importances[i]
         found[i] = Evidence(
-            verdict=NEEDED if without.low > 0 else UNUSED,
+            verdict=verdict(without, without.low > 0),
             loss_added=without.value,
             low=without.low,
             high=without.high,

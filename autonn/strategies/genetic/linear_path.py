@@ -7,7 +7,7 @@ a long tail, or hundreds that each say little.
 import math
 
 from autonn.networks.stack import LINEAR
-from autonn.strategies.choice import within
+from autonn.strategies.choice import hardly_selects, within
 from autonn.strategies.evaluations import Evaluations
 from autonn.strategies.genetic.ranking import Ranking, per_fold
 from autonn.strategies.messages import Extras, Plan, Scored, order
@@ -50,11 +50,13 @@ class LinearPath:
         return sizes
 
     def finalists(self) -> list[Scored]:
-        """The cheapest that does about as well as the best."""
+        """The cheapest that does about as well as the best; and if that is large, all inputs."""
         if not (scored := [each for each in self.scored if math.isfinite(each.loss)]):
             return []
 
         def slack(each: Scored, best: Scored) -> float:
             return min(each.result.error(best.result), GIVEN_UP * abs(best.loss))
 
-        return [min(within(scored, slack), key=lambda each: (self.spec.size(each), each.loss))]
+        cheapest = min(within(scored, slack), key=lambda each: (self.spec.size(each), each.loss))
+        whole = [each for each in scored if len(each.genome.inputs) == self.spec.n_inputs]
+        return [cheapest, *(whole[:1] if hardly_selects(cheapest, self.spec) else ())]

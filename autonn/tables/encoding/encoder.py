@@ -36,7 +36,7 @@ class Encoder:
         most = most_levels([inputs[i].width for i in categories])
         for i, column in categories.items():
             if most < MAX_LEVELS and inputs[i].width > most:
-                inputs[i] = Category.fit(column, preparation, most)
+                inputs[i] = Category.fit(column, preparation, MANY_POOLED)
         return cls(inputs)
 
     @cached_property

@@ -19,9 +19,9 @@ TAIL = 20
 """The next most distant values, from which the weight of the tail is judged (Hill's estimator)."""
 LEAST_RATIO = 3
 """An outlier is at least this many times as far from the median as any value that is none."""
-GAP = 8
+GAP, FEW_COLUMNS = 8, 10
 """The logarithm of that ratio is also this many times what the tail suggests, which chance gives
-about one time in a thousand."""
+about one time in a thousand. With more columns than the second, it grows with their logarithm."""
 CENTRE_ROWS = 2001
 """Enough to place the median, and to see that most columns need no closer look."""
 TOGETHER, NARROW = 0.02, 0.1
@@ -53,14 +53,16 @@ def find_outliers(columns: Sequence[Column], target: Target) -> list[Outliers]:
         if len(rows) and not lie_together(rows, [column.values for column in columns]):
             in_target.append(Outliers(name, rows, values[rows]))
     for column in columns:
-        rows = far_out(column.values) if column.kind != "category" else np.zeros(0, int)
+        rows = (
+            far_out(column.values, len(columns)) if column.kind != "category" else np.zeros(0, int)
+        )
         if len(rows) and not lie_together(rows, list(outputs)):
             in_inputs.append(Outliers(column.name, rows, column.values[rows]))
     n_in_inputs = len({row for each in in_inputs for row in each.rows.tolist()})
     return in_target + (in_inputs if n_in_inputs <= max(few(n_rows), MOST_SHARE * n_rows) else [])
 
 
-def far_out(values: Array) -> Array:
+def far_out(values: Array, n_columns: int = 1) -> Array:
     """The rows of at most a few outliers, ascending."""
     none = np.zeros(0, int)
     sample = np.sort(values[some_rows(len(values), CENTRE_ROWS)])
@@ -75,12 +77,12 @@ def far_out(values: Array) -> Array:
     n_tail = min(TAIL, len(sample) // 3)
     order = np.argpartition(-distances, most + n_tail)[: most + n_tail + 1]
     order = order[np.argsort(-distances[order], kind="stable")]
-    top = distances[order]
+    top, gap = distances[order], GAP + np.log(max(1, n_columns / FEW_COLUMNS))
     for count in range(most, 0, -1):
         tail = top[count : count + n_tail + 1]
         if tail[-1] > 0:  # else the column is mostly one value, and the rest is what it says
             weight = np.log(tail[:-1] / tail[-1]).mean()
-            if np.log(top[count - 1] / top[count]) > max(np.log(LEAST_RATIO), GAP * weight):
+            if np.log(top[count - 1] / top[count]) > max(np.log(LEAST_RATIO), gap * weight):
                 return np.sort(order[:count])
     return none
 
