@@ -18,7 +18,9 @@ def measure(n_levels: int) -> None:
     """Two of the columns matter."""
     rng, names = np.random.default_rng(0), [f"level {i}" for i in range(n_levels)]
     codes = rng.integers(n_levels, size=(N_COLUMNS, N_ROWS), dtype=np.int16)
-    table = pd.DataFrame({f"c{i}": pd.Categorical.from_codes(c, names) for i, c in enumerate(codes)})
+    table = pd.DataFrame(
+        {f"c{i}": pd.Categorical.from_codes(c, names) for i, c in enumerate(codes)}
+    )
     effects = rng.normal(size=(2, n_levels))
     table["y"] = effects[0, codes[0]] + effects[1, codes[1]] + rng.normal(0, NOISE, N_ROWS)
     started = time.process_time()

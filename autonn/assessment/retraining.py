@@ -35,7 +35,7 @@ class Retrain(Job[FoldData, Retrained]):
         scores = FAMILIES[shape.family].predict(weights, shape, features.of_rows(data.held))
         by_genome = np.split(np.nan_to_num(scores), len(recipe.genomes))
         calibration = recipe.calibration(data.train)
-        return Retrained(np.array([calibration.outputs(each) for each in by_genome], np.float32))
+        return Retrained(np.array([calibration.outputs(each) for each in by_genome]))
 
 
 def retrain(
@@ -46,7 +46,7 @@ def retrain(
     bagging: str | None = None,
 ) -> Round[list[Array] | None]:
     """The predictions of a committee of `size` for each set, or None if time ran out."""
-    size = 1 if network.genome.architecture.is_linear else size
+    size = 1 if network.genome.architecture.is_solved else size
     genomes = [replace(network.genome, inputs=each) if each else CONSTANT for each in input_sets]
     fidelity, fit = network.candidate.fidelity, network.result.fit
     batches = stacks([Candidate(genome, fidelity) for genome in genomes], fold.training, size)

@@ -32,7 +32,7 @@ def inspect(options: Namespace) -> None:
     columns, refusals = {}, {}
     for name in table.names.names:
         try:
-            columns[name] = typed(table, name, "category" if name in codes else None)
+            columns[name] = dataset.typed_input(table, name, codes)
         except AutoNNError as error:
             columns[name], refusals[name] = typed(table, name, "category"), str(error)
     target_names = dataset.target_names(table.names, roles)

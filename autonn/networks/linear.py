@@ -25,6 +25,8 @@ MOST_SCORES = 4e6
 """Rows times outputs times penalties that are solved together, which bounds the memory."""
 MOST_STEPS, CONVERGED = 30, 1e-5
 """It stops when a step promises less than this share of the squared residuals."""
+MOST_GROWTH = 4
+"""Of a step from one secant to the next, where the loss is nearly flat."""
 WEAKEST_AWAITED = 1
 """Where a few rows can be told apart perfectly, a weaker logistic regression never converges."""
 
@@ -113,7 +115,8 @@ class Regression:
             for _ in range(2 if self.classify else 1):  # secants, to where the slope is zero
                 there = (self.errors(scores + step[:, None] * change) * change) @ self.weights
                 pull = dot(shrinkage * (coefficients + step[:, None] * direction), direction)
-                step *= np.clip(-slope / np.maximum(there.sum(axis=0) + pull - slope, 1e-30), -1, 4)
+                rise = np.maximum(there.sum(axis=0) + pull - slope, np.abs(slope) / MOST_GROWTH)
+                step *= np.maximum(-slope, 0) / (rise + 1e-30)
             coefficients += step[:, None] * direction
             scores += step[:, None] * change
         return coefficients

@@ -27,7 +27,7 @@ class Mlp(Family):
     depths = (0, 1, 2, 3)
 
     def train(self, stack: Stack) -> Trained:
-        if stack.architecture.is_linear:
+        if stack.architecture.is_solved:
             return linear.train(stack)
         layers, trainable = initial(stack, activations(stack.architecture), stack.Y.shape[1])
         return descend(layers, trainable, stack, loss_for(stack.classify, stack.Y.shape[1]))

@@ -26,12 +26,16 @@ class Architecture:
     spread: float = 1.0
 
     @property
+    def is_solved(self) -> bool:
+        """A ridge or logistic regression on its features, which needs no training by descent."""
+        return self.family == "mlp" and not self.hidden and self.numbers.startswith("linear")
+
+    @property
     def is_linear(self) -> bool:
-        """A ridge or logistic regression, which is solved and not trained by descent."""
-        return self.family == "mlp" and not self.hidden and self.numbers == "linear"
+        return self.is_solved and self.numbers == "linear"
 
 
-LINEAR = Architecture(numbers="linear")
+LINEAR, PIECEWISE = Architecture(numbers="linear"), Architecture(numbers="linear-bins")
 
 
 @dataclass(frozen=True, slots=True)

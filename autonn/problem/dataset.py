@@ -13,6 +13,7 @@ from autonn.options import Notation, Roles, Settings
 from autonn.tables.columns import Column, typed
 from autonn.tables.reading import reader
 from autonn.tables.reading.reader import Table
+from autonn.tables.screening.codes import named_as_code
 from autonn.tables.target import Target, from_column
 from autonn.tables.text import Names, tidy
 
@@ -64,6 +65,11 @@ def code_columns(names: Names, settings: Settings) -> set[str]:
     return set(names.many(settings.categorical, "The categorical column"))
 
 
+def typed_input(table: Table, name: str, codes: set[str]) -> Column:
+    column = typed(table, name, "category" if name in codes else None)
+    return typed(table, name, "category") if named_as_code(column) else column
+
+
 def dataset_of(
     table: Table, roles: Roles, settings: Settings, given: FitArguments | None = None
 ) -> Dataset:
@@ -83,7 +89,7 @@ def dataset_of(
     keep = names.many(settings.keep, "The kept column")
     inputs = offered_inputs(table, roles, taken, keep)
     codes = code_columns(names, settings)
-    columns = [typed(table, name, "category" if name in codes else None) for name in inputs]
+    columns = [typed_input(table, name, codes) for name in inputs]
 
     weights, groups = (given.weights, given.groups) if given else (None, None)
     times = np.arange(len(table), dtype=float) if settings.time is True else None

@@ -8,8 +8,8 @@ from autonn.errors import listed
 from autonn.problem.dataset import Dataset
 from autonn.problem.screened import Screened, left_out_notes
 from autonn.problem.splits import SplitRules
+from autonn.tables.screening.codes import acts_as_code
 from autonn.tables.screening.outliers import Outliers
-from autonn.tables.screening.subjects import ID_NAME
 from autonn.tables.target import Target
 
 LEARNABLE = 3
@@ -72,8 +72,8 @@ def column_notes(screened: Screened, leaks: Sequence[str]) -> list[str]:
         f"Set aside as {reason}": [name for name in set_aside if set_aside[name] == reason]
         for reason in dict.fromkeys(set_aside.values())
     }
-    lists["Named like a code, and read as a quantity unless it is under --categorical"] = [
-        c.name for c in columns if c.kind == "number" and ID_NAME.search(c.name)
+    lists["Read as a quantity, but acts like a code; if it is one, give --categorical"] = [
+        column.name for column in columns if acts_as_code(column, screened.target)
     ]
     lists["Missing cells are filled in"] = [c.name for c in columns if c.missing.any()]
     lists["Infinite values count as missing in"] = [c.name for c in columns if c.n_infinite]

@@ -117,9 +117,10 @@ def cautions(findings: Findings) -> list[str]:
 def leak(findings: Findings) -> str:
     if not (leaks := findings.data.leaks):
         return ""
+    alone = "alone predicts" if len(leaks) == 1 else "each alone predict"
     return (
-        f"Possible leak: {names(leaks)} alone predicts {findings.name} almost perfectly. "
-        "If it is not known before the target is, drop it."
+        f"Possible leak: {names(leaks)} {alone} {findings.name} almost perfectly. "
+        "Drop what is not known before the target is."
     )
 
 

@@ -34,13 +34,14 @@ def one_target(findings: Findings) -> list[str]:
     model, test = findings.model, findings.test
     numbers, size = model.committee.architecture.numbers, model.committee.size
     parameters = wording.counted(model.parameters, "parameter")
+    averaged = f", {size} averaged" * (size > 1)
     rows = [
         (
             "Target",
             f"{findings.name} ({findings.task}, {wording.counted(findings.data.rows, 'row')})",
         ),
         ("Inputs", ", ".join(model.inputs) or "none"),
-        ("Topology", f"{model.topology} ({numbers} numbers, {parameters}, {size} averaged)"),
+        ("Topology", f"{model.topology} ({numbers} numbers, {parameters}{averaged})"),
     ]
     if findings.objective.priced:
         rows.append(("Cost", number(model.cost)))

@@ -23,6 +23,7 @@ MODELS = {
 }
 NUMBERS = {
     "linear": "scaled",
+    "linear-bins": "scaled, and each also as up to 16 straight pieces that go on past the data",
     "plain": "scaled, with outliers squashed",
     "bins": "scaled, and each also as up to 8 straight pieces",
     "fine-bins": "scaled, and each also as up to 20 straight pieces",

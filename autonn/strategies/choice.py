@@ -12,16 +12,18 @@ TOLERANCE = 0.5
 NEGLIGIBLE, AFFORDABLE = 0.002, 0.006
 """The tolerance stays between these shares of the loss. Less is no reason for a larger model,
 however certain; and where errors are wide, more would give real accuracy away."""
-LINEAR_TOLERANCE = 2
-"""A linear model gets this many times the tolerance over a network, as it holds past the data."""
+LINEAR_TOLERANCE, LINEAR_AFFORDABLE = 1, 0.15
+"""The same for a linear model against networks. It holds past the data, and the best of several
+networks owes some of its lead to chance."""
 BARGAIN = 8
 """Under prices, the tolerance grows with the saving, up to this many times."""
 MANY, LARGE_SHARE = 40, 0.25
 """With more inputs than both, a model saves nobody a measurement over one with all."""
 SURELY = 2
 """Standard errors."""
-LARGE_LEAD = 0.1
-"""The share of the constant model's loss from which a lead is also tested by its ranks."""
+LARGE_LEAD, HUGE_LEAD = 0.1, 0.3
+"""Shares of the constant model's loss. From the first, a lead is also tested by its ranks. The
+second needs half the standard errors: in few rows they are wide, yet chance hardly gives it."""
 
 
 def near_best(scored: Sequence[Scored], errors: float = TOLERANCE) -> list[Scored]:
@@ -42,9 +44,10 @@ def smallest_near_best(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
 
     def slack(each: Scored, best: Scored) -> float:
         saving = size(best)[0] / (size(each)[0] + 1e-12) if spec.assays is not None else 1
-        usual = min(TOLERANCE * each.result.error(best.result), AFFORDABLE * abs(best.loss))
+        errors, share = TOLERANCE, AFFORDABLE
         if each.genome.architecture.is_linear and not best.genome.architecture.is_linear:
-            usual *= LINEAR_TOLERANCE
+            errors, share = LINEAR_TOLERANCE, LINEAR_AFFORDABLE
+        usual = min(errors * each.result.error(best.result), share * abs(best.loss))
         return usual * min(max(saving, 1), BARGAIN)
 
     return min(within(scored, slack), key=size)
@@ -70,6 +73,7 @@ def beats(scored: Scored, constant: Scored, errors: float) -> bool:
     """By so many standard errors. Under a long tail one block holds most of the lead, and of its
     error too; there a large lead counts if it shows in nearly all blocks."""
     lead, ours, theirs = constant.loss - scored.loss, scored.result, constant.result
+    errors /= 2 if lead > HUGE_LEAD * abs(constant.loss) else 1
     if lead > errors * ours.error(theirs):
         return True
     if ours.block_losses is None or theirs.block_losses is None:

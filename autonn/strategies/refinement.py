@@ -74,14 +74,18 @@ class Refinement(Planner):
         self.search, self.generation = search, search.generation
         self.constant: Scored | None = None
         self.merger = Merger(spec, self.evaluations)
-        self.shrinkage = 1.0
-        """A factor on the logits of the pick, beyond what its own validation asks for."""
+        self.caution = Fit(stop_at=1, logit_scale=1)
+        """Factors on what the pick's own validation asks for: a sooner stop, and shyer logits."""
         self.finalists = [each for each in search.finalists if math.isfinite(each.loss)]
         self.pick = choose(self.finalists, spec) if self.finalists else self.guess()
 
     def result(self) -> Selection:
         pick, fit = self.pick, self.pick.result.fit
-        fit = replace(fit, logit_scale=self.shrinkage * fit.logit_scale)
+        fit = replace(
+            fit,
+            stop_at=self.caution.stop_at * fit.stop_at,
+            logit_scale=self.caution.logit_scale * fit.logit_scale,
+        )
         pick = replace(pick, result=replace(pick.result, fit=fit))
         return Selection(
             front=[*self.smaller(), pick],
@@ -187,8 +191,8 @@ class Refinement(Planner):
         (best,) = yield from self.score([shared])
         behind = best.loss - fair.result.loss
         if behind > max(best.result.error(fair.result), BEHIND * abs(fair.loss)):
-            own = dict.fromkeys(fair.candidate.fold_inputs or ())
-            others = yield from self.score(shared.but(inputs=inputs) for inputs in own)
+            sets = dict.fromkeys(fair.candidate.fold_inputs or ())
+            others = yield from self.score(shared.but(inputs=inputs) for inputs in sets)
             best = min([best, *others], key=order)
         if math.isfinite(best.loss):
             # Its inputs were chosen on the rows that now score it. Folds with their own inputs
@@ -196,7 +200,11 @@ class Refinement(Planner):
             bias = fair.selection_bias
             if fair.candidate.fold_inputs:
                 bias = max(0, fair.loss - best.loss)
-                self.shrinkage = min(1, fair.result.fit.logit_scale / best.result.fit.logit_scale)
+                own, biased = fair.result.fit, best.result.fit
+                self.caution = Fit(
+                    stop_at=min(1, own.stop_at / biased.stop_at),
+                    logit_scale=min(1, own.logit_scale / biased.logit_scale),
+                )
             self.pick = replace(best, selection_bias=bias)
 
     def trim(self, effects: list[InputEffect]) -> Plan[None]:

@@ -29,6 +29,7 @@ class SearchSpec:
     assays: Sequence[int] | None = None
     prices: Sequence[float] = ()
     folds: str = "search"
+    classify: bool = False
     near_copies: Callable[[Inputs], dict[int, list[int]]] = lambda inputs: {}
 
     @property

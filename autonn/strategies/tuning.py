@@ -45,7 +45,7 @@ class Tuner:
             longest = max(longest, ALWAYS_ALLOWED)
             self.ranges["length"] = low, max(low, min(high, longest))
         shape = start.genome.architecture
-        descends = FAMILIES[shape.family].descends and not shape.is_linear
+        descends = FAMILIES[shape.family].descends and not shape.is_solved
         self.left = spec.effort.trials if self.ranges and descends else 0
         self.batch = max(STARTUP_TRIALS, spec.effort.trials // 3)
         self.first = UNDERFIT if start.result.fit.stop_at > 0.5 else OVERFIT

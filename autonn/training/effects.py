@@ -38,7 +38,7 @@ def gains_alone(stack: Stack, member: Member) -> list[float]:
 def input_effects(folds: Folds, stack: Stack, member: Member, losses: Array) -> list[InputEffect]:
     """`losses` is `losses_without`, summed over the folds."""
     n_rows, (level, *without) = sum(map(len, folds.valid)), losses.tolist()
-    floor, effects = LINEAR_FLOOR if member.architecture.is_linear else NOISE_FLOOR, []
+    floor, effects = LINEAR_FLOOR if member.architecture.is_solved else NOISE_FLOOR, []
     for loss, alone in zip(without, gains_alone(stack, member), strict=True):
         if stack.classify:
             effects.append(InputEffect(loss - level, (loss - level) / (level + 1e-9), alone))

@@ -16,7 +16,7 @@ from autonn.training.training_set import TrainingSet
 def recipe_for(training: TrainingSet, scored: Scored) -> Recipe:
     """A committee is bagged where training was best stopped early. A linear model needs none."""
     genome, fit = scored.genome, scored.result.fit
-    if genome.architecture.is_linear:
+    if genome.architecture.is_solved:
         return Recipe([genome], scored.candidate.fidelity, fit, size=1)
     early = fit.overfitted or bool(genome.training.patience)
     bagging = "committee" if early and "committee" in training.data.splits else None

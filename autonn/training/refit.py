@@ -66,7 +66,7 @@ class Recipe:
         stack = features.stack(data, sample.rows, members, steps, data.seed_of(self.seed), pace)
         if self.bagging:
             stack = replace(stack, monitored=np.eye(len(members), dtype=np.float32))
-        elif first.architecture.is_linear or n_rows <= MANY_MORE_ROWS * data.n_rows(self.fidelity):
+        elif first.architecture.is_solved or n_rows <= MANY_MORE_ROWS * data.n_rows(self.fidelity):
             stack = replace(stack, stop_at=self.fit.stop_at)
         return FAMILIES[first.architecture.family].train(stack).weights
 

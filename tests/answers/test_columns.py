@@ -18,6 +18,22 @@ def test_a_date_brings_its_trend_season_and_weekday_to_the_next_year(time):
     assert rmse(answer(table[:1095], time=time), table[1095:]) < 1.15
 
 
+def test_each_month_may_have_its_own_level():
+    when, rng = pd.date_range("1996-01-01", periods=1500), np.random.default_rng(0)
+    table = pd.DataFrame({"when": when, "y": 9 * (when.month == 2) + rng.normal(size=1500)})
+    assert rmse(answer(table[:1100]), table[1100:]) < 1.1
+
+
+def test_numbers_that_are_codes_are_learnt_by_their_name_or_else_pointed_out():
+    table, rng = normal_table(5000, "u")
+    shop, effects = rng.integers(150, size=5000), rng.normal(0, 2, 150)
+    table["y"] = effects[shop] + table.u + rng.normal(0, 0.5, 5000)
+    named = table.assign(shop_code=shop)
+    assert rmse(answer(named[:4000]), named[4000:]) < 0.55
+    unnamed = answer(table.assign(shop=shop, rounded=(10 * table.u).round())[:1500])
+    assert unnamed.notes_[-1].endswith("give --categorical: 'shop'.")
+
+
 def test_a_timestamp_brings_its_time_of_day():
     when, rng = pd.date_range("2022-05-01", periods=1500, freq="47min"), np.random.default_rng(0)
     y = 5 * np.sin((when.hour + when.minute / 60) * np.pi / 6) + rng.normal(0, 0.5, 1500)

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.linear_model import LinearRegression, RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from autonn import AutoNNWarning
 from tests.helpers import answer, normal_table, rmse
@@ -55,6 +57,21 @@ def test_a_network_tells_the_values_of_a_mostly_idle_input_apart():
     assert model.predict(new) == pytest.approx(new.u + 10, abs=2)
 
 
+def test_a_curve_is_found_beside_a_line_that_dwarfs_it():
+    table, rng = normal_table(4000, "uvw")
+    table["u"] = np.exp(2 * table.u)
+    table["y"] = 5 * table.u + 3 * table.w.abs() + rng.normal(0, 0.5, 4000)
+    model = answer(table[:1500])
+    assert (model.topology_, model.selected_inputs_) == ("2-1 additive", ["u", "w"])
+    assert rmse(model, table[1500:]) < 0.6
+
+
+def test_a_target_far_from_zero_keeps_its_digits_in_the_evidence():
+    table, rng = normal_table(400, "uv")
+    model = answer(table.assign(y=1e11 + table.u + rng.normal(0, 0.1, 400)), assessment="holdout")
+    assert model.input_report_.loss_added["u"] == pytest.approx(0.9, abs=0.2)
+
+
 def test_a_model_without_hidden_units_is_called_linear_only_if_it_is():
     table, _ = normal_table(200, "u")
     curved = answer(table.assign(y=table.u), space={"depths": [0], "numbers": ["plain"]})
@@ -66,7 +83,7 @@ def test_many_weak_columns_do_as_well_as_in_ridge_regression():
     hidden = rng.normal(size=1150)
     table += np.outer(hidden, rng.normal(0, 0.3, 250))
     y = hidden + rng.normal(0, 0.15, 1150)
-    ridge = RidgeCV(np.logspace(0, 4, 9)).fit(table[:150], y[:150])
+    ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(0, 4, 9))).fit(table[:150], y[:150])
     theirs = np.sqrt(np.mean((ridge.predict(table[150:]) - y[150:]) ** 2))
     table = table.assign(y=y)
     model = answer(table[:150], assessment="holdout")

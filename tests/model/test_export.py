@@ -21,6 +21,7 @@ SPACES = [
     *({"activations": [name], "depths": [2], "skips": [True]} for name in ACTIVATIONS),
     {"depths": [0], "numbers": ["whitened"]},
     {"depths": [0], "numbers": ["linear"]},
+    {"depths": [0], "numbers": ["linear-bins"]},
     {"numbers": ["fine-bins"], "preparation": {"indicator": False}},
     {"numbers": ["linear"], "preparation": {"discretise": "equal-frequency", "scaling": "min-max"}},
 ]

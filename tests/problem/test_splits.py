@@ -9,7 +9,7 @@ from autonn.problem.splits import TRAIN, VALID, SplitRules, UserSplitter
 
 
 def rules_for(truth, units, grouped=False, times=None, cv=None):
-    if hasattr(cv, "split"):
+    if hasattr(cv, "get_n_splits"):
         rows = np.arange(len(truth))
         cv = UserSplitter(cv, rows[:, None], rows, truth, units if grouped else None)
     return SplitRules(truth, units, grouped, times, cv=cv)

@@ -4,6 +4,7 @@ import pytest
 
 from autonn.tables import times
 from autonn.tables.columns import typed
+from autonn.tables.encoding.calendar import month_and_day
 from autonn.tables.encoding.encoder import MOST_INDICATORS, Encoder
 from autonn.tables.encoding.preparation import Preparation
 from autonn.tables.reading import reader
@@ -46,6 +47,9 @@ def test_copies_are_told_from_chance_repeats():
     narrow = pd.DataFrame(rng.integers(5, size=(300, 3))).add_prefix("c").assign(y=wide.y)
     oversampled = pd.concat([wide, *[wide[wide.y]] * 8])
     assert n_originals(oversampled) == n_originals(pd.concat([wide, *[wide[:1]] * 200])) == 300
+    single = wide.astype(dict.fromkeys(wide.columns[:4], np.float32))
+    restamped = pd.concat([wide] * 3).assign(loaded=rng.random(900))
+    assert n_originals(pd.concat([wide, single])) == n_originals(restamped) == 300
     assert n_originals(pd.concat([narrow] * 3)) == n_originals(narrow) > 290
 
 
@@ -88,3 +92,10 @@ def test_many_categories_take_a_column_each_and_a_bounded_number_of_indicators()
     compact = encoder.compact(columns, 2000)
     assert compact.stored.shape[1] == 27 < 300 < compact.shape[1] <= MOST_INDICATORS + 27
     np.testing.assert_array_equal(compact[:], encoder.encode(columns, 2000))
+
+
+def test_the_month_and_its_day_are_those_of_the_calendar():
+    dates = pd.date_range("1895-01-01", "2105-01-01")
+    month, day = month_and_day((dates - pd.Timestamp(0)).days.to_numpy(float), np.floor)
+    np.testing.assert_array_equal((month + 2) % 12 + 1, dates.month)
+    np.testing.assert_allclose(15 * (day + 1) + 1, dates.day)

@@ -76,7 +76,7 @@ def on_all_inputs(fold: OuterFold) -> Round[Fitted]:
     if len(inputs) > MOST_BINNED and "bins" in shape.numbers:
         plain = problem.spec.space.shape(shape, numbers="plain")
         network = replace(network, candidate=network.candidate.but(architecture=plain))
-    bagging = "search" if shape.is_linear else None  # more inputs need another penalty
+    bagging = "search" if shape.is_solved else None  # more inputs need another penalty
     size = min(MOST_MEMBERS, problem.committee)
     values = yield from retrain(fold, network, [inputs], size, bagging)
     return Fitted(values[0] if values else None)

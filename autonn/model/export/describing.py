@@ -11,7 +11,7 @@ from autonn.model.committee import Committee
 from autonn.model.export.operations import Count, Expression, Lookup, Program, Read, Softmax, Vector
 from autonn.model.predictor import Predictor
 from autonn.tables.encoding.basis import CLIP, Basis
-from autonn.tables.encoding.calendar import WEEK, Calendar
+from autonn.tables.encoding.calendar import MONTHS, WEEK, Calendar, month_and_day, weekday
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.number import LARGEST, Number
 
@@ -65,11 +65,20 @@ def recurring(program: Program, calendar: Calendar, value: Vector) -> list[Vecto
         repeated = program.select("repeated", value, np.zeros(len(calendar.phases), int))
         angles = repeated * calendar.frequencies + calendar.phases
         columns.append(program.compute("waves", angles.apply("sin")))
+
+    def floor(expression: Expression) -> Vector:
+        return program.compute("whole", expression.apply("floor"))
+
+    def indicators(name: str, number: Expression, count: int) -> Vector:
+        repeated = program.select("repeated", floor(number), np.zeros(count, int))
+        apart = program.compute("apart", repeated - np.arange(count, dtype=float))
+        return program.compute(name, (apart * apart * -1.0 + 1.0).clip(0.0, 1.0))
+
     if calendar.weekdays:
-        day = program.select("repeated", value, np.zeros(WEEK, int)).apply("floor")
-        weekday = day - (day / float(WEEK)).apply("floor") * float(WEEK)
-        apart = program.compute("days_apart", weekday - np.arange(WEEK, dtype=float))
-        columns.append(program.compute("weekdays", (apart * apart * -1.0 + 1.0).clip(0.0, 1.0)))
+        columns.append(indicators("weekdays", weekday(floor(value), floor), WEEK))
+    if calendar.months:
+        month, day = month_and_day(floor(value), floor)
+        columns += [indicators("months", month, MONTHS), program.compute("day_of_month", day)]
     return columns
 
 

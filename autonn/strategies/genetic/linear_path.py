@@ -1,22 +1,25 @@
 """The truly linear models that compete: ridge or logistic regression, on ever more inputs.
 
 They choose their own inputs, since they can use what networks cannot: a weak column beside one with
-a long tail, or hundreds that each say little.
+a long tail, or hundreds that each say little. Where one straight line dwarfs all else, the rest is
+below what descent can resolve, so the same regression is also tried on straight pieces.
 """
 
 import math
 
-from autonn.networks.stack import LINEAR
-from autonn.strategies.choice import hardly_selects, within
+from autonn.networks.stack import LINEAR, PIECEWISE
+from autonn.strategies.choice import SURELY, hardly_selects, within
 from autonn.strategies.evaluations import Evaluations
 from autonn.strategies.genetic.ranking import Ranking, per_fold
-from autonn.strategies.messages import Extras, Plan, Scored, order
+from autonn.strategies.messages import Candidate, Extras, Plan, Scored, order
 from autonn.strategies.spec import SearchSpec
 
 HOPELESS = 0.1
-"""No path is tried if the first linear models are this share of its loss behind the network."""
+"""No path is tried if the first linear models are surely behind the network, by this share."""
 EVERY_SIZE, GROWTH, STEEP_FROM = 6, 1.5, 40
 """Each size is tried up to the first. Sizes then grow by the second, from the third by twice it."""
+MOST_PIECEWISE = 30
+"""Inputs for straight pieces, each of which brings 17 features."""
 GIVEN_UP = 0.015
 """The most of the path's best loss that is given up for fewer inputs, within one standard error."""
 
@@ -25,6 +28,7 @@ class LinearPath:
     def __init__(self, spec: SearchSpec, evaluations: Evaluations) -> None:
         self.spec, self.evaluations = spec, evaluations
         self.scored: list[Scored] = []
+        self.piecewise: list[Scored] = []
 
     def walk(self, network: Scored) -> Plan[None]:
         """`network` is the best so far. Its inputs are tried first, and all inputs."""
@@ -33,7 +37,10 @@ class LinearPath:
         twin = network.candidate.but(architecture=LINEAR)
         first = [twin, base] if spec.cap == spec.n_inputs else [twin]
         self.scored = yield from self.evaluations.score(first, compete=False)
-        if min(self.scored, key=order).loss > network.loss + HOPELESS * abs(network.loss):
+        yield from self.in_pieces([twin])
+        best = min(self.scored + self.piecewise, key=order)
+        allowed = max(HOPELESS * abs(network.loss), SURELY * best.result.error(network.result))
+        if best.loss - network.loss > allowed:
             self.scored = self.scored[:1]
             return
         ranking = Ranking((yield from self.evaluations.forward_regression(curved=False)).orders)
@@ -41,6 +48,15 @@ class LinearPath:
         self.scored += yield from self.evaluations.score(path, compete=False)
         small = [each.genome.inputs for each in path if len(each.genome.inputs) <= EVERY_SIZE]
         yield from self.evaluations.score(base.but(inputs=inputs) for inputs in small)
+        few = per_fold(spec, base, ranking, min(spec.cap, MOST_PIECEWISE))
+        yield from self.in_pieces([few, *(each.candidate for each in self.linear_finalists()[:1])])
+
+    def in_pieces(self, candidates: list[Candidate]) -> Plan[None]:
+        """For numbers only: no probability has a term that dwarfs the others."""
+        if not self.spec.classify and "bins" in self.spec.space.numbers:
+            small = [each for each in candidates if len(each.genome.inputs) <= MOST_PIECEWISE]
+            reshaped = (each.but(architecture=PIECEWISE) for each in small)
+            self.piecewise += yield from self.evaluations.score(reshaped, compete=False)
 
     def sizes(self) -> list[int]:
         sizes = [max(1, len(self.spec.keep))]
@@ -50,6 +66,9 @@ class LinearPath:
         return sizes
 
     def finalists(self) -> list[Scored]:
+        return self.linear_finalists() + sorted(self.piecewise, key=order)[:1]
+
+    def linear_finalists(self) -> list[Scored]:
         """The cheapest that does about as well as the best; and if that is large, all inputs."""
         if not (scored := [each for each in self.scored if math.isfinite(each.loss)]):
             return []

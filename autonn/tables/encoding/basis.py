@@ -6,9 +6,17 @@ import numpy as np
 
 from autonn.sampling import Array, Rows, some_rows
 from autonn.tables.encoding.compact import CompactMatrix
+from autonn.tables.encoding.number import LARGEST
 
-BINS = {"linear": 0, "plain": 0, "whitened": 0, "bins": 8, "fine-bins": 20}
-SQUASH = {"linear": np.inf, "plain": 3, "whitened": 3, "bins": 3, "fine-bins": 10}
+BINS = {"linear": 0, "linear-bins": 16, "plain": 0, "whitened": 0, "bins": 8, "fine-bins": 20}
+SQUASH = {
+    "linear": np.inf,
+    "linear-bins": np.inf,
+    "plain": 3,
+    "whitened": 3,
+    "bins": 3,
+    "fine-bins": 10,
+}
 """The bound that each kind squashes its numbers to."""
 SAMPLE_ROWS = 2000
 """Enough to place 20 bins; a basis is fitted for every stack, so it has to be quick."""
@@ -68,9 +76,12 @@ class Basis:
         low = np.concatenate([none, *(each[:-1] for each in edges)])
         high = np.concatenate([none, *(each[1:] for each in edges)])
 
-        least = 1 if kind == "linear" else 1 / MOST_STRETCH
+        least = 1 if SQUASH[kind] == np.inf else 1 / MOST_STRETCH
         spread = np.where(numeric, np.maximum(values.std(axis=0), least), 1)
         bin_gain = BIN_GAIN / np.sqrt(np.repeat(counts, counts)) / (high - low)
+        if SQUASH[kind] == np.inf:  # the outer pieces go on past the data
+            ends = np.cumsum(counts)[counts > 0]
+            low[ends - counts[counts > 0]], high[ends - 1] = -LARGEST, LARGEST
         gain = np.concatenate([1 / spread, bin_gain]).astype(np.float32)
         means = np.concatenate([values.mean(0), np.clip(Z[:, binned], low, high).mean(0)])
         return cls(mixed, mean, mixing, softness, binned, low, high, gain, -means * gain)

@@ -41,7 +41,7 @@ class Outliers:
 
 
 def few(n_rows: int) -> int:
-    return max(1, round(np.sqrt(n_rows) / 4))
+    return max(1, round(np.sqrt(n_rows) / 2))
 
 
 def find_outliers(columns: Sequence[Column], target: Target) -> list[Outliers]:
@@ -70,7 +70,8 @@ def far_out(values: Array, n_columns: int = 1) -> Array:
     if len(sample) < LEAST_ROWS:
         return none
     centre, most = sample[len(sample) // 2], few(len(values))
-    bulk = max(centre - sample[few(len(sample)) * 2], sample[-1 - few(len(sample)) * 2] - centre)
+    skipped = few(len(sample))
+    bulk = max(centre - sample[skipped], sample[-1 - skipped] - centre)
     if max(np.fmax.reduce(values) - centre, centre - np.fmin.reduce(values)) <= LEAST_RATIO * bulk:
         return none
     distances = np.nan_to_num(np.abs(values - centre))

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from autonn.sampling import Array
+from autonn.sampling import Array, some_rows
 from autonn.tables.columns import Column
 from autonn.tables.target import Target
 
@@ -23,6 +23,12 @@ BLOCK_ROWS = 10
 BLOCK_SHARE, FEW_BLOCKS, NEARLY_ALL = 0.02, 3, 0.9
 """With one target, they are so if their values are round and they hold this share of the table;
 and either few such blocks exist, or they make up nearly all of it. Else they were oversampled."""
+ALL_DISTINCT, MOST_STAMPS = 0.95, 2
+"""A column with this share of distinct values may be a stamp, if at most so many are like it."""
+FIRST_COLUMNS = 8
+BLUR, SPREAD_ROWS = 1e-4, 200
+"""Among three or more columns, values count as equal within this share of their spread, which so
+many rows give."""
 ROUND_DIGITS = 3
 """A number with no more significant digits, or a whole one, may well come up again."""
 
@@ -45,10 +51,10 @@ def first_rows(numbers: Array) -> Array:
 def originals(columns: Sequence[Column], target: Target) -> Array:
     """A number for each row, which it shares with its copies."""
     n_rows = len(target.values)
-    patterns = equal_rows((column.values for column in columns), n_rows)
-    if patterns.max() == n_rows - 1:
-        return patterns
+    patterns = patterns_of(columns, n_rows)
     outputs = target.values.reshape(n_rows, -1).T
+    if patterns.max() == n_rows - 1:
+        return restamped(columns, outputs)
     wholes = equal_rows([patterns, *outputs], n_rows)
     counts = np.bincount(wholes)
     n_copies = int(np.gcd.reduce(counts)) if len(counts) >= LEAST_DISTINCT else 1
@@ -57,6 +63,49 @@ def originals(columns: Sequence[Column], target: Target) -> Array:
     turn = pd.Series(wholes).groupby(wholes).cumcount().to_numpy() // n_copies * recurs
     alike = really_alike(columns, patterns, patterns[first_rows(wholes)], n_copies)[patterns]
     return equal_rows([patterns, np.where(alike, wholes, -1), turn * alike], n_rows)
+
+
+def patterns_of(columns: Sequence[Column], n_rows: int) -> Array:
+    """`equal_rows` of the inputs. In most tables a few columns show that no two are equal."""
+    for some in (columns[:FIRST_COLUMNS], columns)[: 1 + (len(columns) > FIRST_COLUMNS)]:
+        values = (blurred(c.values) if len(columns) > 2 else c.values for c in some)
+        if (patterns := equal_rows(values, n_rows)).max() == n_rows - 1:
+            break
+    return patterns
+
+
+def blurred(values: Array) -> Array:
+    """A copy may have lost its last digits on the way. Whole numbers keep all of theirs."""
+    sample = np.unique(values[some_rows(len(values), SPREAD_ROWS)])
+    sample = sample[~np.isnan(sample)]
+    if len(sample) < 4 or (sample == sample.round()).all():
+        return values
+    spread = sample[3 * len(sample) // 4] - sample[len(sample) // 4]
+    if np.abs(sample).max() * np.finfo(np.float32).eps < BLUR * spread < np.finfo(np.float32).max:
+        with np.errstate(over="ignore"):
+            values = values.astype(np.float32).astype(float)
+    return np.rint(values / (BLUR * spread))
+
+
+def restamped(columns: Sequence[Column], outputs: Array) -> Array:
+    """`originals` where no two rows are equal, but copies may have got a new date or number.
+
+    Such copies agree in the target and in all columns that repeat, two of which are measurements
+    that could not recur by chance.
+    """
+    n_rows, repeating = outputs.shape[1], list[Array]()
+    for i, column in enumerate(columns, 1):
+        if len(pd.unique(column.values)) < ALL_DISTINCT * n_rows:
+            repeating.append(column.values)
+        elif i - len(repeating) > MOST_STAMPS:
+            return np.arange(n_rows)
+    numbers = equal_rows([*repeating, *outputs], n_rows)
+    sizes = np.bincount(numbers)[numbers]
+    rows = np.flatnonzero((sizes > 1) & (sizes < BLOCK_ROWS))
+    n_measured = sum((~is_round(values[rows])).astype(int) for values in (*repeating, *outputs))
+    own = np.arange(n_rows)
+    own[rows[np.asarray(n_measured) >= 2]] = -1
+    return equal_rows([numbers, own], n_rows)
 
 
 def really_alike(columns: Sequence[Column], patterns: Array, owners: Array, n_copies: int) -> Array:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from autonn.sampling import Array
 from autonn.tables.columns import Column
+from autonn.tables.screening.codes import is_whole
 from autonn.tables.screening.repeats import equal_rows, first_rows
 from autonn.tables.target import Target
 
@@ -73,11 +74,11 @@ def repeated_ids(columns: Sequence[Column], target: Target, exempt: set[str]) ->
 def may_be_id(column: Column) -> bool:
     if column.kind == "category":
         return len(column.levels) >= LEAST_SUBJECTS
-    if column.kind != "number" or column.style or column.values[0] % 1 > 0:
+    if not is_whole(column):
         return False
     known = column.values[~column.missing]
     low, high = known.min(initial=np.inf), known.max(initial=0)
-    if high - low + 1 < LEAST_SUBJECTS or low < 0 or (known != known.round()).any():
+    if high - low + 1 < LEAST_SUBJECTS or low < 0:
         return False
     if PERSON_NAME.fullmatch(column.name) or ID_NAME.search(column.name):
         return True
