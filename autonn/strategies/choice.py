@@ -1,32 +1,54 @@
 """The rule that picks a model: the smallest that does about as well as the best."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from autonn.strategies.messages import Scored
+from autonn.strategies.messages import Scored, order
 from autonn.strategies.spec import SearchSpec
 
-TOLERANCE = 0.5
-"""In paired standard errors. A whole one prunes too hard."""
-NEGLIGIBLE, AFFORDABLE = 0.002, 0.006
-"""The tolerance stays between these shares of the loss. Less is no reason for a larger model,
-however certain; and where errors are wide, more would give real accuracy away."""
-LINEAR_TOLERANCE, LINEAR_AFFORDABLE = 1, 0.15
-"""The same for a linear model against networks. It holds past the data, and the best of several
+
+@dataclass(frozen=True)
+class Tolerance:
+    """So many paired standard errors, but at most this share of the loss: where errors are wide,
+    more would give real accuracy away."""
+
+    errors: float
+    share: float
+
+    def of(self, each: Scored, best: Scored) -> float:
+        return min(self.errors * each.result.error(best.result), self.share * abs(best.loss))
+
+    def admits(self, each: Scored, best: Scored) -> bool:
+        return each.loss - best.loss <= self.of(each, best)
+
+
+SMALLER = Tolerance(errors=0.5, share=0.006)
+"""For a smaller model. A whole standard error prunes too hard."""
+STRAIGHT = Tolerance(errors=1, share=0.06)
+"""For a linear model in place of a network: it holds past the data, and the best of several
 networks owes some of its lead to chance."""
+SPARSE = Tolerance(errors=1.5, share=0.04)
+"""For half the inputs, in place of a dense linear model, which takes noise along at little cost."""
+WHOLE = Tolerance(errors=2, share=1)
+"""For a linear model on all inputs, where selecting is in vain. There a subset leads mostly by
+chance, and is then worse on new rows."""
+NEGLIGIBLE = 0.002
+"""A share of the loss that is no reason for a larger model, however certain."""
 BARGAIN = 8
 """Under prices, the tolerance grows with the saving, up to this many times."""
-MANY, LARGE_SHARE = 40, 0.25
-"""With more inputs than both, a model saves nobody a measurement over one with all."""
-SURELY = 2
-"""Standard errors."""
+DENSE, MANY, LARGE_SHARE = 12, 40, 0.25
+"""A model is dense with more inputs than the first. With more than the second, and than that share
+of all, it saves nobody a measurement."""
+UNSURE = 0.1
+"""With a standard error of this share of the loss, the best of many subsets is a lucky one."""
 LARGE_LEAD, HUGE_LEAD = 0.1, 0.3
 """Shares of the constant model's loss. From the first, a lead is also tested by its ranks. The
 second needs half the standard errors: in few rows they are wide, yet chance hardly gives it."""
 
 
-def near_best(scored: Sequence[Scored], errors: float = TOLERANCE) -> list[Scored]:
+def near_best(scored: Sequence[Scored], errors: float = SMALLER.errors) -> list[Scored]:
     """Those within some paired standard errors of the best."""
     return within(scored, lambda each, best: errors * each.result.error(best.result))
 
@@ -38,35 +60,37 @@ def within(scored: Sequence[Scored], slack: Callable[[Scored, Scored], float]) -
 
 
 def smallest_near_best(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
-    def size(each: Scored) -> tuple[float, ...]:
-        curved = not each.genome.architecture.is_linear
-        return *spec.size(each), curved, each.result.parameters, each.loss
-
     def slack(each: Scored, best: Scored) -> float:
-        saving = size(best)[0] / (size(each)[0] + 1e-12) if spec.assays is not None else 1
-        errors, share = TOLERANCE, AFFORDABLE
-        if each.genome.architecture.is_linear and not best.genome.architecture.is_linear:
-            errors, share = LINEAR_TOLERANCE, LINEAR_AFFORDABLE
-        usual = min(errors * each.result.error(best.result), share * abs(best.loss))
-        return usual * min(max(saving, 1), BARGAIN)
+        costs = spec.cost(best.genome.inputs), spec.cost(each.genome.inputs)
+        saving = costs[0] / (costs[1] + 1e-12) if spec.assays is not None else 1
+        return SMALLER.of(each, best) * min(max(saving, 1), BARGAIN)
 
-    return min(within(scored, slack), key=size)
-
-
-def hardly_selects(scored: Scored, spec: SearchSpec) -> bool:
-    n_inputs = len(scored.genome.inputs)
-    return n_inputs > max(MANY, LARGE_SHARE * spec.n_inputs) and spec.assays is None
+    return min(
+        within(scored, slack), key=lambda each: (spec.size(each), each.result.parameters, each.loss)
+    )
 
 
 def choose(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
-    """Among many weak inputs a subset leads mostly by chance, and is then worse on new rows. So
-    there a linear model on all inputs is taken, unless it is surely behind."""
+    """`smallest_near_best`, where linear models compete."""
     pick = smallest_near_best(scored, spec)
-    for each in scored if hardly_selects(pick, spec) else ():
-        whole = each.genome.architecture.is_linear and len(each.genome.inputs) == spec.n_inputs
-        if whole and each.loss - pick.loss <= SURELY * each.result.error(pick.result):
-            return each
-    return pick
+    if pick.genome.architecture.is_linear and (n_inputs := len(pick.genome.inputs)) > DENSE:
+        sparse = [each for each in scored if len(each.genome.inputs) <= n_inputs / 2]
+        if sparse and SPARSE.admits(min(sparse, key=order), pick):
+            pick = smallest_near_best(sparse, spec)
+    linear = sorted((each for each in scored if each.genome.architecture.is_linear), key=order)
+    whole = next((each for each in linear if len(each.genome.inputs) == spec.n_inputs), None)
+    if whole and selects_in_vain(pick, whole, spec) and WHOLE.admits(whole, pick):
+        return whole
+    straight = (e for e in linear if spec.size(e) <= spec.size(pick) and STRAIGHT.admits(e, pick))
+    return pick if pick in linear else next(straight, pick)
+
+
+def selects_in_vain(pick: Scored, whole: Scored, spec: SearchSpec) -> bool:
+    """Among many inputs: whether it saves few, or the rows are too few to tell which to save."""
+    if spec.n_inputs <= MANY or spec.assays is not None:
+        return False
+    unsure = pick.result.error(whole.result) > UNSURE * abs(whole.loss)
+    return unsure or len(pick.genome.inputs) > max(MANY, LARGE_SHARE * spec.n_inputs)
 
 
 def beats(scored: Scored, constant: Scored, errors: float) -> bool:

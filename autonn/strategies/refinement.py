@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from autonn.networks.stack import LINEAR
 from autonn.results.findings import StoppedBy
-from autonn.strategies.choice import beats, choose
+from autonn.strategies.choice import MANY, beats, choose
 from autonn.strategies.merging import Merger, substituted, with_substitutes
 from autonn.strategies.messages import (
     CONSTANT,
@@ -35,8 +35,9 @@ LEAST_EFFECT, CHANCE = 0.3, 1.5
 offered to kept inputs. The more have proved useless, the likelier a weak one only seems to help."""
 IDLE = 0.004
 """An input that adds less than this share of the loss may go even below the search's floor."""
-DENSE = 12
-"""A linear model with more inputs than this won by their number, and none says much alone."""
+SOLVED_TRIM = 0.005
+"""The share of its loss that trimming may cost a solved model, whose loss has no chance in it. Many
+weak inputs can each look idle, and yet matter together."""
 BEHIND = 0.05
 """The share of the loss by which a shared input set has to trail the folds' own to be doubted."""
 
@@ -74,19 +75,13 @@ class Refinement(Planner):
         self.search, self.generation = search, search.generation
         self.constant: Scored | None = None
         self.merger = Merger(spec, self.evaluations)
-        self.caution = Fit(stop_at=1, logit_scale=1)
-        """Factors on what the pick's own validation asks for: a sooner stop, and shyer logits."""
+        self.unbiased: Scored | None = None
+        """The pick with each fold on its own inputs, if it was scored so."""
         self.finalists = [each for each in search.finalists if math.isfinite(each.loss)]
         self.pick = choose(self.finalists, spec) if self.finalists else self.guess()
 
     def result(self) -> Selection:
-        pick, fit = self.pick, self.pick.result.fit
-        fit = replace(
-            fit,
-            stop_at=self.caution.stop_at * fit.stop_at,
-            logit_scale=self.caution.logit_scale * fit.logit_scale,
-        )
-        pick = replace(pick, result=replace(pick.result, fit=fit))
+        pick = self.cautious()
         return Selection(
             front=[*self.smaller(), pick],
             with_inputs=pick if pick.genome.inputs else self.guess(),
@@ -94,6 +89,18 @@ class Refinement(Planner):
             fold_choices=self.fold_choices(),
             stopped_by=self.search.stopped_by,
         )
+
+    def cautious(self) -> Scored:
+        """The pick's inputs were chosen on the rows that validate it, so those call for too long a
+        training and too sure logits. Folds with their own inputs have shown the limits of both."""
+        pick, fit = self.pick, self.pick.result.fit
+        if self.unbiased is None:
+            return pick
+        limit = self.unbiased.result.fit
+        fit = replace(fit, logit_scale=min(fit.logit_scale, limit.logit_scale))
+        if pick.genome.training == self.unbiased.genome.training and pick.selection_bias > 0:
+            fit = replace(fit, stop_at=min(fit.stop_at, limit.stop_at))
+        return replace(pick, result=replace(pick.result, fit=fit))
 
     def fold_choices(self) -> tuple[Inputs, ...]:
         """At the size nearest to the pick's. A fold that took a copy counts for its substitute."""
@@ -135,6 +142,8 @@ class Refinement(Planner):
             return
         yield from self.settle()
         self.pick = yield from self.merger.merged(self.pick)
+        if self.pick.overselected:
+            return
         if effects := self.pick.result.input_effects:
             yield from self.trim(effects)
         yield from self.tune()
@@ -184,7 +193,7 @@ class Refinement(Planner):
         takes neighbours that all say the same. Then each of theirs is tried too.
         """
         fair, genome = self.pick, self.pick.genome
-        dense = genome.architecture.is_linear and len(genome.inputs) > DENSE
+        dense = genome.architecture.is_linear and len(genome.inputs) > MANY
         extras = Extras.BLOCK_LOSSES
         extras |= Extras.INPUT_EFFECTS if self.search.trim_to and not dense else Extras.NONE
         shared = replace(fair.candidate, fold_inputs=None, seed=2, extras=extras)
@@ -195,16 +204,9 @@ class Refinement(Planner):
             others = yield from self.score(shared.but(inputs=inputs) for inputs in sets)
             best = min([best, *others], key=order)
         if math.isfinite(best.loss):
-            # Its inputs were chosen on the rows that now score it. Folds with their own inputs
-            # have shown how much too good, and how much too sure, that makes it look.
             bias = fair.selection_bias
             if fair.candidate.fold_inputs:
-                bias = max(0, fair.loss - best.loss)
-                own, biased = fair.result.fit, best.result.fit
-                self.caution = Fit(
-                    stop_at=min(1, own.stop_at / biased.stop_at),
-                    logit_scale=min(1, own.logit_scale / biased.logit_scale),
-                )
+                self.unbiased, bias = fair, max(0, fair.loss - best.loss)
             self.pick = replace(best, selection_bias=bias)
 
     def trim(self, effects: list[InputEffect]) -> Plan[None]:
@@ -224,7 +226,8 @@ class Refinement(Planner):
             if effect.likelihood_lost < required and spare and i not in spec.keep and len(left) > 1:
                 left.remove(i)
         (trimmed,) = yield from self.score([pick.candidate.but(inputs=tuple(left))])
-        if math.isfinite(trimmed.loss):
+        allowed = SOLVED_TRIM * abs(pick.loss) if pick.genome.architecture.is_solved else math.inf
+        if math.isfinite(trimmed.loss) and trimmed.loss - pick.result.loss <= allowed:
             self.pick = replace(trimmed, selection_bias=pick.selection_bias)
 
     def tune(self) -> Plan[None]:

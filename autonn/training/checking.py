@@ -40,7 +40,7 @@ def checked(
 
 def shortfall_of(model: Predictor, pick: Scored, searched: TrainingSet) -> Shortfall | None:
     """On the very rows that validated the pick."""
-    if not model.inputs or not math.isfinite(validated := pick.result.loss):
+    if not model.inputs or not math.isfinite(validated := pick.loss):
         return None
     data, problem = searched.data, searched.problem
     folds = Folds.of(data, pick.candidate.folds, pick.candidate.fidelity)

@@ -8,20 +8,18 @@ below what descent can resolve, so the same regression is also tried on straight
 import math
 
 from autonn.networks.stack import LINEAR, PIECEWISE
-from autonn.strategies.choice import SURELY, hardly_selects, within
+from autonn.strategies.choice import choose
 from autonn.strategies.evaluations import Evaluations
 from autonn.strategies.genetic.ranking import Ranking, per_fold
 from autonn.strategies.messages import Candidate, Extras, Plan, Scored, order
 from autonn.strategies.spec import SearchSpec
 
-HOPELESS = 0.1
-"""No path is tried if the first linear models are surely behind the network, by this share."""
+HOPELESS, SURELY = 0.1, 2
+"""No path is tried if the first linear models trail the network by this share, and these errors."""
 EVERY_SIZE, GROWTH, STEEP_FROM = 6, 1.5, 40
 """Each size is tried up to the first. Sizes then grow by the second, from the third by twice it."""
 MOST_PIECEWISE = 30
 """Inputs for straight pieces, each of which brings 17 features."""
-GIVEN_UP = 0.015
-"""The most of the path's best loss that is given up for fewer inputs, within one standard error."""
 
 
 class LinearPath:
@@ -69,13 +67,6 @@ class LinearPath:
         return self.linear_finalists() + sorted(self.piecewise, key=order)[:1]
 
     def linear_finalists(self) -> list[Scored]:
-        """The cheapest that does about as well as the best; and if that is large, all inputs."""
-        if not (scored := [each for each in self.scored if math.isfinite(each.loss)]):
-            return []
-
-        def slack(each: Scored, best: Scored) -> float:
-            return min(each.result.error(best.result), GIVEN_UP * abs(best.loss))
-
-        cheapest = min(within(scored, slack), key=lambda each: (self.spec.size(each), each.loss))
-        whole = [each for each in scored if len(each.genome.inputs) == self.spec.n_inputs]
-        return [cheapest, *(whole[:1] if hardly_selects(cheapest, self.spec) else ())]
+        """The path's own pick, and the lines on the network's inputs and on all."""
+        scored = [each for each in self.scored if math.isfinite(each.loss)]
+        return [choose(scored, self.spec), *scored[:2]] if scored else []

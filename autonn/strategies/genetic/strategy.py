@@ -109,7 +109,8 @@ class Genetic(Strategy):
             lead, chance = control.loss - scored.loss, errors * scored.result.error(control.result)
             if lead > chance or spec.size(scored) < spec.size(control):
                 bias = ladder.selection_bias(scored) + min(max(lead, 0), chance)
-                self.challengers.append(replace(scored, selection_bias=bias))
+                if not (challenger := replace(scored, selection_bias=bias)).overselected:
+                    self.challengers.append(challenger)
 
     def result(self) -> SearchResult:
         result, ladder = super().result(), self.ladder
