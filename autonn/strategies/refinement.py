@@ -30,9 +30,10 @@ GUESSED_INPUTS, GUESSED_STOP = 20, 0.4
 """For a search that scored nothing: how many of the likeliest inputs, and a cautious stop."""
 CERTAIN_GAIN = 4
 """An input whose log likelihood alone gains this, plus the log of the input count, is no fluke."""
-LEAST_EFFECT, CHANCE = 0.3, 1.5
-"""The log likelihood that an input has to add: this much, and this times the log of the ratio of
-offered to kept inputs. The more have proved useless, the likelier a weak one only seems to help."""
+LEAST_EFFECT, CHANCE = 0.5, 1.5
+"""The log likelihood that an input has to add: the first, which a useless weight gains on
+average, and the second times the log of the ratio of offered to kept inputs. The more have proved
+useless, the likelier a weak one only seems to help."""
 IDLE = 0.004
 """An input that adds less than this share of the loss may go even below the search's floor."""
 SOLVED_TRIM = 0.005
@@ -196,7 +197,9 @@ class Refinement(Planner):
         dense = genome.architecture.is_linear and len(genome.inputs) > MANY
         extras = Extras.BLOCK_LOSSES
         extras |= Extras.INPUT_EFFECTS if self.search.trim_to and not dense else Extras.NONE
-        shared = replace(fair.candidate, fold_inputs=None, seed=2, extras=extras)
+        # With its seed, the two losses differ by the inputs alone. Else a new seed gets the extras.
+        seed = fair.candidate.seed + (fair.candidate.fold_inputs is None)
+        shared = replace(fair.candidate, fold_inputs=None, seed=seed, extras=extras)
         (best,) = yield from self.score([shared])
         behind = best.loss - fair.result.loss
         if behind > max(best.result.error(fair.result), BEHIND * abs(fair.loss)):

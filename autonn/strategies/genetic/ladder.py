@@ -157,13 +157,17 @@ class Ladder:
             yield from self.step(ranking, size)
 
     def close_in(self) -> Plan[None]:
-        """Add the rungs halfway to the pick's two neighbours, which long strides passed over."""
-        pick = len(self.pick().genome.inputs)
-        below = max((size for size in self.rankings if size < pick), default=pick)
+        """Add rungs that long strides passed over: halfway to the pick's two neighbours, and just
+        below the smallest good rung, where the last input that is not needed goes."""
+        pick, fewest = len(self.pick().genome.inputs), self.fewest()
+        below, cliff = (
+            max((size for size in self.rankings if size < end), default=end)
+            for end in (pick, fewest)
+        )
         above = min((size for size in self.rankings if size > pick), default=pick)
         halves = {
             (low + high) // 2: self.rankings[high]
-            for low, high in ((below, pick), (pick, above))
+            for low, high in ((below, pick), (pick, above), (cliff, fewest))
             if high - low > max(1, low / 5) and high <= self.spec.cap
         }
         self.rankings |= halves
@@ -190,6 +194,10 @@ class Ladder:
 
     def pick(self) -> Scored:
         return smallest_near_best([rung.fair for rung in self.allowed()], self.spec)
+
+    def fewest(self) -> int:
+        """The size of the smallest rung within a whole standard error of the best."""
+        return len(near_best([rung.fair for rung in self.allowed()], errors=1)[0].genome.inputs)
 
     def cap_binds(self) -> bool:
         """Whether the cap clearly costs something, so that it matters much which inputs fill it."""

@@ -123,7 +123,7 @@ class Genetic(Strategy):
             front=[replace(s, selection_bias=ladder.selection_bias(s)) for s in result.front],
             ranking=ladder.ranking,
             required_lead=LEAST_LEAD if ladder.rungs else result.required_lead,
-            trim_to=len(near_best(rungs, errors=1)[0].genome.inputs) if rungs else None,
+            trim_to=ladder.fewest() if rungs else None,
             fold_choices={size: rung.fold_choices for size, rung in ladder.rungs.items()},
         )
 
