@@ -58,11 +58,6 @@ def split_notes(dataset: Dataset, screened: Screened, rules: SplitRules) -> list
             f"Rows with the same {name!r} seem to be of one subject{effect}. If so, give "
             f"--group {name}; if the same ones will come again, give --keep {name}."
         )
-    if rules.is_one_split:
-        notes.append(
-            "cv is one split. Where its validation rows give the score they cannot also steer the "
-            "search, which then has folds of its own among the training rows."
-        )
     return notes
 
 

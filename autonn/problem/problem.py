@@ -74,7 +74,6 @@ def pose(dataset: Dataset, target: Target, settings: Settings, space: Space, see
     weights = weights / weights[rows].mean()
     rules = rules_of(dataset, screened, settings)
     spec = spec_of(dataset, screened.columns, settings, space.for_task(bool(target.classes)), seed)
-    spec = replace(spec, classify=bool(target.classes))
     STRATEGIES[settings.strategy].check(spec)
     too_good = leaks(
         [c for c in screened.columns if c.name != dataset.time_column], screened.target

@@ -105,12 +105,14 @@ class SplitRules:
 
     def inner(self, n_folds: int, rng: np.random.Generator) -> Array:
         """The user's folds where these rows allow them, and else `n_folds` of our own."""
-        if self.cv is not None:
-            try:
-                return self.given(rng)
-            except AutoNNError:  # such as GroupKFold(5) on the four groups of an outer fold
-                pass
-        return self.own(n_folds, rng)
+        given = self.given_if_possible(rng)
+        return self.own(n_folds, rng) if given is None else given
+
+    def given_if_possible(self, rng: np.random.Generator) -> Array | None:
+        try:
+            return None if self.cv is None else self.given(rng)
+        except AutoNNError:  # such as GroupKFold(5) on the four groups of an outer fold
+            return None
 
     def nested(self, rng: np.random.Generator) -> dict[str, Array]:
         """Three parts, each scored after a search that has three folds in the other rows."""
@@ -132,9 +134,8 @@ class SplitRules:
             return self.chained(FOLDS, 0.5, rng) if nested else self.chained(1, 1 / FOLDS, rng)
         if self.cv is None:
             each_in_turn = nested and self.grouped and self.n_units <= MOST_OUTER
-            return self.stratified(self.n_units if each_in_turn else FOLDS, rng)[
-                : None if nested else 1
-            ]
+            roles = self.stratified(self.n_units if each_in_turn else FOLDS, rng)
+            return roles if nested else roles[:1]
         roles = self.given(rng)
         if (
             len(roles) > MOST_OUTER
@@ -168,9 +169,8 @@ class SplitRules:
         with warnings.catch_warnings(action="ignore"):  # of classes with fewer rows than folds
             if self.grouped and n_units <= BALANCED_GROUPS and kind is StratifiedKFold:
                 groups = rng.permutation(n_units)[units]
-                for i, (_, rows) in enumerate(
-                    StratifiedGroupKFold(n_folds).split(fold, strata, groups)
-                ):
+                pairs = StratifiedGroupKFold(n_folds).split(fold, strata, groups)
+                for i, (_, rows) in enumerate(pairs):
                     fold[rows] = i
                 return fold
             for i, (_, some) in enumerate(splitter.split(unit_strata, unit_strata)):

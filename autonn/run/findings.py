@@ -38,7 +38,7 @@ def findings_of(
         front=finished.front,
         data=DataRecord(
             rows=len(problem.rows),
-            notes=problem.notes,
+            notes=target.notes(),
             leaks=problem.leaks,
             set_aside=problem.set_aside,
             outlying_rows=(dataset.table.frame.index[problem.outlying.rows] + 1).tolist(),

@@ -76,6 +76,18 @@ class TargetRun:
         self.main = self.searches[0]
         self.blocks = problem.rules.blocks(SCORE_BLOCKS, rng)
 
+    def notes(self) -> list[str]:
+        inner, rng = [search.training.rules for search in self.outer], np.random.default_rng(0)
+        if not any(
+            rules.has_user_folds and rules.given_if_possible(rng) is None for rules in inner
+        ):
+            return self.problem.notes
+        note = (
+            "cv gave the score, but has no split among the rows that it leaves for training. Its "
+            "validation rows must not steer the search, so that had folds of its own."
+        )
+        return [*self.problem.notes, note]
+
     def outer_folds(self) -> list[OuterFold]:
         """Once the searches have ended."""
         return [OuterFold(s.training, s.selection, s.held, self.blocks) for s in self.outer]

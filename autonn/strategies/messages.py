@@ -13,8 +13,6 @@ from autonn.networks.stack import Architecture, Array, Training, Weights
 
 Inputs = tuple[int, ...]
 """Positions among a table's inputs, ascending."""
-OVERSELECTED = 0.15
-"""The share of a loss that may be selection bias."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,12 +174,6 @@ class Scored:
     @property
     def loss(self) -> float:
         return self.result.loss + self.selection_bias
-
-    @property
-    def overselected(self) -> bool:
-        """Whether its inputs fit the validation rows so well by chance that those rows can tell no
-        more of it. Among thousands of columns, a few will part any few dozen rows."""
-        return self.selection_bias > OVERSELECTED * abs(self.loss)
 
 
 T = TypeVar("T")

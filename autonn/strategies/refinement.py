@@ -143,7 +143,7 @@ class Refinement(Planner):
             return
         yield from self.settle()
         self.pick = yield from self.merger.merged(self.pick)
-        if self.pick.overselected:
+        if self.spec.overselected(self.pick):
             return
         if effects := self.pick.result.input_effects:
             yield from self.trim(effects)

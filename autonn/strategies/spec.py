@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,10 @@ from autonn.strategies.messages import CONSTANT, Candidate, Genome, Inputs, Scor
 
 if TYPE_CHECKING:
     from autonn.strategies.space import Space
+
+OVERSELECTED = 0.15
+"""The share of a loss that may be selection bias, and the log likelihood that chance may add to
+each row."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class SearchSpec:
     prices: Sequence[float] = ()
     folds: str = "search"
     classify: bool = False
+    n_rows: float = math.inf
     near_copies: Callable[[Inputs], dict[int, list[int]]] = lambda inputs: {}
 
     @property
@@ -50,6 +56,12 @@ class SearchSpec:
     def size(self, scored: Scored) -> tuple[float, int]:
         """Its place on the front: the cost of its inputs, then their number."""
         return self.cost(scored.genome.inputs), len(scored.genome.inputs)
+
+    def overselected(self, scored: Scored) -> bool:
+        """Whether its inputs fit the validation rows so well by chance that those rows can tell no
+        more of it. Among thousands of columns, a few will part any few dozen rows."""
+        by_chance = len(scored.genome.inputs) * math.log(self.n_inputs) / self.n_rows
+        return by_chance > OVERSELECTED and scored.selection_bias > OVERSELECTED * abs(scored.loss)
 
     def first(self, ranked: Iterable[int], count: int | None = None) -> Inputs:
         """The inputs that must stay, topped up from a ranking to `count` or to the cap."""

@@ -32,8 +32,14 @@ class TrainingSet:
         self.problem, self.rows, self.name = problem, rows, f"{problem.target.name}/{label}"
         self.seed = zlib.crc32(f"{problem.spec.seed}/{label}".encode())
         copies = NearCopies(problem.columns, np.arange(len(problem.rows))[rows])
-        self.spec = replace(problem.spec, seed=self.seed, near_copies=copies.of)
         self.rules = problem.rules.take(rows)
+        self.spec = replace(
+            problem.spec,
+            seed=self.seed,
+            classify=bool(problem.target.classes),
+            n_rows=len(self.rules.truth),
+            near_copies=copies.of,
+        )
 
     @cached_property
     def to_units(self) -> Calibration:

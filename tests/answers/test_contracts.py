@@ -90,7 +90,7 @@ def test_every_split_of_a_search_is_one_of_the_users(cv, strategy):
 def test_one_predefined_split_gives_the_score_and_says_what_the_search_had():
     model = autonn.search(numbers_table(90), cv=PredefinedSplit([0] * 25 + [-1] * 65), **HELD)
     assert model.findings_.held_out.scores.rows == 25
-    assert any(note.startswith("cv is one split") for note in model.notes_)
+    assert any(note.startswith("cv gave the score, but has no split") for note in model.notes_)
 
 
 def signalling(monkeypatch, number):

@@ -118,3 +118,12 @@ def test_a_line_that_is_held_at_zero_past_the_data_says_so():
     model = answer(pd.DataFrame({"x": x, "y": 2 * x + np.random.default_rng(0).normal(size=200)}))
     with pytest.warns(AutoNNWarning, match="outside the training range"):
         assert 0 < model.predict(pd.DataFrame({"x": [-4]}))[0] < 0.1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_few_rows_and_very_many_columns_give_no_overconfident_model(seed):
+    table, rng = normal_table(2050, [f"g{i}" for i in range(800)], seed)
+    y = rng.random(2050) < 0.5
+    table += np.outer(y - 0.5 + rng.normal(0, 0.3, 2050), rng.normal(0, 0.5, 800))
+    model = answer(pd.concat([table, pd.Series(y, name="y")], axis=1)[:50], generations=2)
+    assert -np.log(model.predict_proba(table[50:])[np.arange(2000), y[50:] * 1]).mean() < 0.4

@@ -109,7 +109,7 @@ class Genetic(Strategy):
             lead, chance = control.loss - scored.loss, errors * scored.result.error(control.result)
             if lead > chance or spec.size(scored) < spec.size(control):
                 bias = ladder.selection_bias(scored) + min(max(lead, 0), chance)
-                if not (challenger := replace(scored, selection_bias=bias)).overselected:
+                if not spec.overselected(challenger := replace(scored, selection_bias=bias)):
                     self.challengers.append(challenger)
 
     def result(self) -> SearchResult:
