@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from autonn.storage.records import Json
 
 ASSESSMENT = ("metric", "score", "low", "high", "method")
@@ -36,6 +38,9 @@ def predictor(old: Json, classify: bool) -> Json:
     committee = old["committee"]
     committee["calibration"] = only(committee, "gain", "offset") | {"classify": classify}
     committee["basis"]["squashed_bins"] = True
+    for each in old["encoder"]:
+        if each["kind"] == "category":
+            each["effects"] = np.zeros((0, 0), np.float32)
     return old | {"encoder": {"inputs": old["encoder"]}}
 
 

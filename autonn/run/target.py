@@ -78,9 +78,7 @@ class TargetRun:
 
     def notes(self) -> list[str]:
         inner, rng = [search.training.rules for search in self.outer], np.random.default_rng(0)
-        if not any(
-            rules.has_user_folds and rules.given_if_possible(rng) is None for rules in inner
-        ):
+        if not any(each.has_user_folds and each.given_if_possible(rng) is None for each in inner):
             return self.problem.notes
         note = (
             "cv gave the score, but has no split among the rows that it leaves for training. Its "

@@ -1,4 +1,8 @@
 import json
+import os
+import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -9,9 +13,10 @@ import pytest
 import autonn
 from autonn import AutoNNError
 from autonn.storage.files import replacing
+from testkit.processes import journal
 from tests.helpers import TINY, classes_table
 
-STORED = Path(__file__).parents[1] / "model" / "format-1"
+STORED = Path(__file__).parents[1] / "model"
 
 
 @pytest.fixture(scope="module")
@@ -34,18 +39,39 @@ def test_a_saved_model_is_whole_and_holds_no_pickle(model, tmp_path):
                 assert np.load(archive.open(name), allow_pickle=False).dtype.kind in "fi"
 
 
-def test_a_run_folder_of_format_1_opens_whole(cli, tmp_path):
-    """This folder stands for what users have stored. Never write it again: migrate it."""
-    model, expected = autonn.load(STORED), pd.read_csv(STORED / "expected.csv")
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
+def test_a_stored_run_folder_opens_whole(folder, cli, tmp_path):
+    """These stand for what users have stored. Never write one again: migrate it."""
+    folder = STORED / folder
+    model, expected = autonn.load(folder), pd.read_csv(folder / "expected.csv")
     np.testing.assert_allclose(model.predict_proba(expected)[:, 0], expected.p_high, atol=1e-5)
     assert model.assessment_.method == "holdout"
-    assert len(model.at(1).predict(expected)) == len(expected)
+    assert len(model.at(model.pareto_front_.n_inputs.iloc[-2]).predict(expected)) == len(expected)
     assert min(len(model.history_), len(model.input_report_), len(model.pareto_front_)) > 1
     model.report(tmp_path / "report.html")
     model.export(tmp_path / "m.onnx")
     assert (
-        json.loads(cli("status", STORED, "--json").out)["selected_inputs"] == model.selected_inputs_
+        json.loads(cli("status", folder, "--json").out)["selected_inputs"] == model.selected_inputs_
     )
+
+
+def test_format_1_opens_whatever_order_sets_have():
+    """A union of records is told apart by one of their fields, and which one depends on that."""
+    code = f"import autonn.results.archive as a; a.load({str(STORED / 'format-1')!r})"
+    for seed in "1234":
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        assert subprocess.run([sys.executable, "-c", code], env=environment).returncode == 0
+
+
+def test_a_run_of_format_1_is_resumed_by_searching_again(tmp_path):
+    shutil.copytree(STORED / "format-1", tmp_path / "run")
+    old = journal(tmp_path / "run", "start")[0]
+    options = old["settings"] | {"run_dir": tmp_path / "run"}
+    with pytest.raises(AutoNNError, match="number of rows changed"):
+        autonn.search(classes_table(100), **options)
+    n_tasks = len(journal(tmp_path / "run", "task"))
+    assert "a" in autonn.search(classes_table(120), **options).selected_inputs_
+    assert len({task["key"] for task in journal(tmp_path / "run", "task")}) > 1.5 * n_tasks
 
 
 @pytest.mark.parametrize(
