@@ -6,8 +6,8 @@ from autonn.networks.stack import Array
 
 MOST_PRODUCTS = 4e9
 """Rows times pairs, which is about a tenth of a second. Past that, the likeliest features only."""
-LEAST_FEATURES = 600
-"""That many are always paired, however long the table."""
+LEAST_FEATURES, MOST_FEATURES = 600, 3000
+"""The first are paired however long the table. The second bound the memory of all their pairs."""
 SHORTLIST, MOST_PAIRS = 100, 8
 """Pairs whose own standard error is worked out, and of those the most that are named."""
 
@@ -24,7 +24,9 @@ def interacting(X: Array, residuals: Array) -> Array:
     X /= np.sqrt(np.einsum("rf,rf->f", X, X)) + 1e-9
     # Both factors of a product widen the residuals where they are large.
     spread = np.square(residual) - np.square(residual).sum() / max(1, len(rows))
-    n_features = max(LEAST_FEATURES, int(np.sqrt(2 * MOST_PRODUCTS / max(1, len(rows)))))
+    n_features = int(
+        np.clip(np.sqrt(2 * MOST_PRODUCTS / max(1, len(rows))), LEAST_FEATURES, MOST_FEATURES)
+    )
     likeliest = np.argsort(-(spread @ np.square(X)), kind="stable")[:n_features]
     X = X[:, likeliest]
 

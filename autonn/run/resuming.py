@@ -113,20 +113,16 @@ def scorer_identity(problem: Problem) -> object:
     trials = [
         trial_predictions(problem.target, problem.weights, problem.rows, n) for n in (0.1, 0.9)
     ]
-    return code and code_identity(code), [f"{metric.loss(trial):.9g}" for trial in trials]
+    return code_identity(code), [f"{metric.loss(trial):.9g}" for trial in trials]
 
 
-def code_identity(code: CodeType) -> object:
-    """Without its file and its line numbers, which change when a notebook's cell runs again."""
-    constants = [
-        code_identity(c)
-        if isinstance(c, CodeType)
-        else sorted(map(repr, c))
-        if isinstance(c, frozenset)
-        else c
-        for c in code.co_consts
-    ]
-    return code.co_code, code.co_names, constants
+def code_identity(part: object) -> object:
+    """A function's code, or a constant of it, without what changes from one run to the next."""
+    if isinstance(part, CodeType):  # its file and its line numbers change in a notebook
+        return part.co_code, part.co_names, [code_identity(each) for each in part.co_consts]
+    if isinstance(part, frozenset):  # its order changes with the process
+        return sorted(map(repr, part))
+    return part
 
 
 def check_same(old: Header, new: Header, folder: RunFolder) -> None:
