@@ -45,6 +45,8 @@ def inspect(options: Namespace) -> None:
         uses[name] = f"set aside: {reason}" if reason else use_of(columns[name])
     uses |= {t.name: f"target: {t.task}" for t in targets}
     uses |= dict.fromkeys(refusals, "refused: see below")
+    uses |= {t.name: "target: empty" for t in targets if not t.known.any()}
+    targets = [target for target in targets if target.known.any()]
     inputs = [column for name, column in columns.items() if uses[name].startswith("input")]
     for target in targets[:1]:
         for each in repeated_ids(known(inputs, target), target.take(target.known), set()):

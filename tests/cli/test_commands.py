@@ -155,6 +155,12 @@ def test_compare_names_a_winner(cli, tmp_path, table, n_models):
     assert verdict.startswith("Winner: ")
 
 
+def test_inspect_takes_a_table_whose_target_is_not_filled_in_yet(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("dose,y\n" + "".join(f"{i % 7},\n" for i in range(30)))
+    shown = cli("inspect", tmp_path / "t.csv")
+    assert (shown.status, "target: empty" in shown.out) == (0, True)
+
+
 def test_inspect_flags_and_changes_nothing(cli, tmp_path):
     table = numbers_table().assign(
         twice=lambda t: 2 * t.y, same=1, typed=lambda t: t.n2.astype(object)
