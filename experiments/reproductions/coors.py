@@ -4,6 +4,8 @@ The Belgian beer table stands in, with the study's eight named inputs among the 
 as the test set.
 """
 
+from math import isnan
+
 import pandas as pd
 
 import autonn
@@ -28,7 +30,7 @@ def main():
     )
     for flavour, model in models.items():
         correlation = model.findings_.test.figures[0].correlation
-        found = f"test correlation {correlation:.2f}" if correlation else "not predictable"
+        found = "not predictable" if isnan(correlation) else f"test correlation {correlation:.2f}"
         print(f"{flavour}: {len(model.selected_inputs_)} of 24 inputs, {found}")
 
 
