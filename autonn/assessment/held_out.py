@@ -66,8 +66,7 @@ def score_folds(folds: Sequence[OuterFold], names: Sequence[str]) -> Round[Scori
 
 
 def some_training_rows(fold: OuterFold) -> Array:
-    rows = np.arange(len(fold.blocks))[fold.training.rows]
-    return rows[fold.training.data.sample(fidelity=1).rows]
+    return fold.training.positions[fold.training.data.sample(fidelity=1).rows]
 
 
 def outlying(fold: OuterFold, model: Predictor, held: Predictions) -> Predictions:

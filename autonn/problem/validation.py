@@ -14,7 +14,7 @@ from autonn.problem.notes import LEARNABLE
 from autonn.problem.screened import Screened
 from autonn.problem.splits import SplitRules, UserSplitter, roles_of
 from autonn.sampling import Array
-from autonn.tables.screening.repeats import originals
+from autonn.tables.screening.repeats import first_rows, originals
 
 Method = Literal["nested", "holdout", "none"]
 NESTED_ROWS, NESTED_GROUPS, NESTED_CASES = 1000, 100, 800
@@ -47,11 +47,10 @@ def rules_of(dataset: Dataset, screened: Screened, settings: Settings) -> SplitR
 def method_of(assessment: Any, rules: SplitRules) -> Method:
     if assessment != "auto":
         return assessment
-    n_distinct = len(rules.truth) if rules.copies is None else len(np.unique(rules.copies))
-    scarce = n_distinct < NESTED_ROWS or (rules.grouped and rules.n_units < NESTED_GROUPS)
+    distinct = rules.truth if rules.copies is None else rules.truth[first_rows(rules.copies)]
+    scarce = len(distinct) < NESTED_ROWS or (rules.grouped and rules.n_units < NESTED_GROUPS)
     if rules.truth.ndim == 1:
-        distinct = slice(None) if rules.copies is None else np.unique(rules.copies, True)[1]
-        counts = np.bincount(rules.truth[distinct])
+        counts = np.bincount(distinct)
         counts = counts[counts >= min(LEARNABLE, np.sort(counts)[-2:][0])]
         scarce |= counts.min() < NESTED_CASES / len(counts)
     return "nested" if scarce and not rules.is_one_split else "holdout"

@@ -11,8 +11,9 @@ import numpy as np
 from cattrs import Converter
 from numpy.typing import NDArray
 
+from autonn.sampling import Array
+
 T = TypeVar("T")
-Array = NDArray[Any]
 Json = Any
 """What `json.loads` gives."""
 

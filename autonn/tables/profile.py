@@ -6,8 +6,7 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from autonn.sampling import some_rows
-from autonn.storage.records import Array
+from autonn.sampling import Array, some_rows
 from autonn.tables.columns import Column
 from autonn.tables.encoding.basis import Basis
 from autonn.tables.encoding.encoder import Encoder

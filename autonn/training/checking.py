@@ -44,7 +44,7 @@ def shortfall_of(model: Predictor, pick: Scored, searched: TrainingSet) -> Short
         return None
     data, problem = searched.data, searched.problem
     folds = Folds.of(data, pick.candidate.folds, pick.candidate.fidelity)
-    rows = np.arange(len(problem.rows))[searched.rows][folds.validated]
+    rows = searched.positions[folds.validated]
 
     def loss(values: Array) -> float:
         made = data.rule.labelled(folds.beside_truth(values), pick.result.fit.threshold)

@@ -31,7 +31,7 @@ class TrainingSet:
     def __init__(self, problem: Problem, label: str, rows: Array | slice = slice(None)) -> None:
         self.problem, self.rows, self.name = problem, rows, f"{problem.target.name}/{label}"
         self.seed = zlib.crc32(f"{problem.spec.seed}/{label}".encode())
-        copies = NearCopies(problem.columns, np.arange(len(problem.rows))[rows])
+        copies = NearCopies(problem.columns, self.positions)
         self.rules = problem.rules.take(rows)
         self.spec = replace(
             problem.spec,
@@ -40,6 +40,11 @@ class TrainingSet:
             n_rows=len(self.rules.truth),
             near_copies=copies.of,
         )
+
+    @property
+    def positions(self) -> Array:
+        """`rows` as an array, also where they are all of the problem's."""
+        return np.arange(len(self.problem.rows))[self.rows]
 
     @cached_property
     def to_units(self) -> Calibration:

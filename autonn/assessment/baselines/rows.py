@@ -39,7 +39,7 @@ def raw_rows(fold: OuterFold) -> RawRows:
     sample = keeping_rare(
         data.truth, int(np.clip(MOST_CELLS / len(columns), LEAST_ROWS, MOST_ROWS))
     )
-    train = np.arange(len(problem.rows))[fold.training.rows][sample.rows]
+    train = fold.training.positions[sample.rows]
     rows = np.concatenate([train, fold.evidence_rows])
     X = np.empty((len(rows), len(columns)), np.float32, order="F")
     for i, column in enumerate(columns):

@@ -40,11 +40,10 @@ def verdicts(
             found[i], verdict=f"replaceable by {names[by]}", replaceable_by=names[by]
         )
 
+    least_gain = ADDITION_SHARE * metric.loss(base)
     for other in variants.others:
         added = change(plus=other)
-        helps = -added.errors > ADDITION_ERRORS and -added.value > ADDITION_SHARE * metric.loss(
-            base
-        )
+        helps = -added.errors > ADDITION_ERRORS and -added.value > least_gain
         found[other] = Evidence(verdict(added, helps), gain_if_added=-added.value)
     for i in variants.tested:
         without, importance = change(without=i), importances[i]
