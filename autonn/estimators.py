@@ -63,6 +63,7 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
             self.classes_ = schema.class_array
         self.selected_inputs_ = list(findings.model.inputs)
         self.topology_ = findings.model.topology
+        self.n_weights_ = findings.model.n_weights
         self.assessment_ = findings.assessment
         self.assessment_with_outliers_ = findings.held_out and findings.held_out.with_outliers
         self.test_score_ = findings.test.assessment if findings.test else None
@@ -78,7 +79,11 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
 
     @property
     def pareto_front_(self) -> pd.DataFrame:
-        return frames.front(self._findings)
+        return frames.pareto_front(self._findings)
+
+    @property
+    def size_front_(self) -> pd.DataFrame:
+        return frames.size_front(self._findings)
 
     @property
     def history_(self) -> pd.DataFrame:
@@ -101,9 +106,14 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
     def comparisons_(self) -> pd.DataFrame:
         return frames.comparisons(self._findings)
 
-    def at(self, n_inputs: int) -> "AutoNN":
-        """The front's best model with at most `n_inputs` inputs."""
-        return estimator_for(self._findings.at(n_inputs), self)
+    def at(self, n_inputs: int | None = None, *, weights: int | None = None) -> "AutoNN":
+        """The best model with at most `n_inputs` inputs, and at most so many `weights`."""
+        return estimator_for(self._findings.at(n_inputs, weights), self)
+
+    @property
+    def reference_(self) -> "AutoNN":
+        """The most accurate model that the search found, whatever its size."""
+        return estimator_for(self._findings.at_reference(), self)
 
     def _table(self, X: Any) -> reader.Table:
         findings = self._findings

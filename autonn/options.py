@@ -25,6 +25,8 @@ def check_choices(options: Any) -> None:
 COLUMNS: dict[str, Any] = {"action": "append", "metavar": "COLUMNS"}
 PAIRS: dict[str, Any] = {"action": "append", "metavar": "CLASS=NUMBER"}
 COUNT: dict[str, Any] = {"type": int, "metavar": "N"}
+TOLERANCE = 0.01
+"""A loss this much higher is one that hardly any table has the rows to show."""
 OBJECT = "$object"
 """The key under which a stored option describes a value that JSON cannot hold."""
 
@@ -59,6 +61,13 @@ class Settings:
     trials: int | None = option(None, "Optuna trials", **COUNT)
     time_limit: Any = option(None, "wall time for everything, such as 90s or 2h", metavar="TIME")
     max_inputs: int | None = option(None, "a hard cap on the inputs", **COUNT)
+    max_weights: int | None = option(None, "a hard cap on the weights", **COUNT)
+    tolerance: float = option(
+        TOLERANCE,
+        "the share of the reference's loss that the model may give up to be smaller",
+        type=float,
+        metavar="SHARE",
+    )
     keep: Any = option(None, "columns that must stay", **COLUMNS)
     input_costs: Any = option(None, "a CSV of column,assay,price", metavar="FILE")
     scoring: Any = option(None, "a scikit-learn scoring name; log loss or RMSE by default")
@@ -79,7 +88,7 @@ class Settings:
     assessment: str = option(
         "auto", "how the honest score is made", choices=("auto", "holdout", "nested", "none")
     )
-    committee: int = option(5, "networks to average", **COUNT)
+    committee: int = option(5, "the most networks to average", **COUNT)
     memory: int = option(
         512, "megabytes that one stack of networks may take", type=int, metavar="MB"
     )
@@ -91,7 +100,7 @@ class Settings:
     def check(self) -> None:
         check_choices(self)
         lowest = {"population": 2, "generations": 0, "patience": 1, "trials": 0, "max_inputs": 1}
-        lowest |= {"gap": 0, "committee": 1, "memory": 1}
+        lowest |= {"gap": 0, "committee": 1, "max_weights": 1, "memory": 1}
         for name, low in lowest.items():
             value = getattr(self, name)
             unset = value is None and self.__dataclass_fields__[name].default is None
@@ -104,6 +113,11 @@ class Settings:
         if self.limit is not None and not (isinstance(self.limit, Real) and self.limit > 0):
             raise AutoNNError(
                 f"time_limit must be a positive duration, and is {self.time_limit!r}."
+            )
+        if not (isinstance(self.tolerance, Real) and 0 <= float(self.tolerance) < 1):
+            raise AutoNNError(
+                f"tolerance is a share of the loss from 0 to below 1, such as 0.01 for 1%, and is "
+                f"{self.tolerance!r}."
             )
         if self.gap and not self.time:
             raise AutoNNError("gap skips rows between earlier and later times, so it needs time.")

@@ -27,7 +27,7 @@ from autonn.execution import worker
 from autonn.networks.families import FAMILIES
 from autonn.strategies.catalogue import STRATEGIES
 from autonn.tables.columns import typed
-from autonn.tables.encoding.basis import BINS
+from autonn.tables.encoding.basis import KINDS
 from autonn.tables.reading import reader
 from experiments import peers, tables
 from experiments.core_speed import best_times
@@ -97,7 +97,7 @@ def twin_pipeline(model, frame: pd.DataFrame):
     """scikit-learn's nearest to the model: the same columns, features, and number of MLPs."""
     shape = model.findings_.model.committee.architecture
     steps = [RobustScaler()]
-    if n_bins := BINS[shape.numbers]:
+    if n_bins := KINDS[shape.numbers].n_bins:
         steps.append(SplineTransformer(n_bins + 1, degree=1, knots="quantile"))
     networks = [
         (str(i), MLPRegressor(hidden_layer_sizes=shape.hidden, max_iter=1)) for i in range(5)

@@ -5,10 +5,12 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from sklearn import ensemble, neural_network
-from sklearn.compose import TransformedTargetRegressor
+from sklearn import ensemble, linear_model, neural_network
+from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import cross_val_score
-from sklearn.preprocessing import StandardScaler
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from experiments.tables import Split
 
@@ -54,6 +56,32 @@ def boosting(data: Split, seed: int):
     train, test = as_categories(data)
     model = kind(max_iter=1000, learning_rate=0.05, early_stopping=True, random_state=seed)
     return predictions(model.fit(train, data.y), test, data.classify), list(data.X)
+
+
+def catboost(data: Split, seed: int):
+    """With its defaults, and its own handling of categories."""
+    from catboost import CatBoostClassifier, CatBoostRegressor
+
+    text = list(data.X.select_dtypes(exclude="number"))
+    train, test = (X.fillna(dict.fromkeys(text, "")) for X in (data.X, data.X_test))
+    kind = CatBoostClassifier if data.classify else CatBoostRegressor
+    model = kind(random_seed=seed, thread_count=1, verbose=0, allow_writing_files=False)
+    model.fit(train, data.y, cat_features=text)
+    return predictions(model, test, data.classify), list(data.X)
+
+
+def linear(data: Split, seed: int):
+    """Ridge or logistic regression on standardised, one-hot columns, with a validated penalty."""
+    numbers = make_pipeline(SimpleImputer(strategy="median", add_indicator=True), StandardScaler())
+    levels = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    preparation = make_column_transformer(
+        (numbers, make_column_selector(dtype_include="number")), remainder=levels
+    )
+    model = linear_model.RidgeCV(np.geomspace(1e-6, 1e5, 23))
+    if data.classify:
+        model = linear_model.LogisticRegressionCV(scoring="neg_log_loss", max_iter=300)
+    model = make_pipeline(preparation, model).fit(data.X, data.y)
+    return predictions(model, data.X_test, data.classify), list(data.X)
 
 
 def forest_ranking(data: Split, seed: int):

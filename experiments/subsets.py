@@ -10,7 +10,7 @@ import numpy as np
 
 from autonn.strategies import space
 from autonn.strategies.effort import EFFORTS
-from autonn.strategies.genetic.strategy import Genetic
+from autonn.strategies.reference.strategy import Genetic
 from autonn.strategies.messages import Result
 from autonn.strategies.spec import SearchSpec
 from experiments import entrants, tables

@@ -14,6 +14,10 @@ REAL = (
     "wine_red", "wine_white", "beer", "tecator", "german_credit", "polish_bankruptcy", "adult",
     "ames", "concrete", "cpu_act", "pol", "satellite", "spambase", "madelon", "colon",
 )  # fmt: skip
+FIELD = (
+    "churn", "credit_card", "hmda", "insurance", "health_costs", "lending", "rotterdam",
+    "sacramento", "permeability",
+)  # fmt: skip
 NOISY = tuple(f"{name}+noise" for name in REAL if name not in ("beer", "colon", "madelon"))
 GENERATED = ("friedman", "products", "switch")
 
@@ -46,7 +50,7 @@ def real(name: str) -> tuple[pd.DataFrame, np.ndarray, bool]:
     y = frame["fat" if name == "tecator" else targets[0]]
     classify = task(name)["task"] == "classification"
     values = pd.factorize(y, sort=True)[0] if classify else y.to_numpy(float)
-    return frame.drop(columns=targets), values, classify
+    return frame.drop(columns=[*targets, *filter(None, [task(name).get("group")])]), values, classify
 
 
 def generated(name: str, n_rows: int, rng: np.random.Generator, n_noise: int | None = None):

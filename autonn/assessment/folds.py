@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from autonn.execution.job import Job, Priority, Task
-from autonn.model.predictor import Predictor
 from autonn.problem.metrics import Predictions
+from autonn.results.scores import Method
 from autonn.sampling import Array, Sample, keeping_rare
-from autonn.strategies.refinement import Selection
+from autonn.strategies.selection import Option, Selection
 from autonn.training.data import TrainingData
+from autonn.training.finishing import Models
 from autonn.training.training_set import TrainingSet
 
 MOST_EVIDENCE_ROWS = 10_000
@@ -26,14 +27,20 @@ class FoldData:
 
 @dataclass(frozen=True)
 class OuterFold:
-    """held   : its held-out rows, as places among the problem's
+    """models : of its options, trained on its training rows
+    held   : its held-out rows, as places among the problem's
     blocks : for every row of the problem, the block with which it is resampled
     """
 
     training: TrainingSet
     selection: Selection
+    models: Models
     held: Array
     blocks: Array
+
+    @property
+    def method(self) -> Method:
+        return "nested" if self.training.problem.method == "nested" else "holdout"
 
     @cached_property
     def evidence(self) -> Sample:
@@ -66,12 +73,15 @@ class OuterFold:
     def labelled(self, predictions: Predictions) -> Predictions:
         """Every model gets the pick's threshold."""
         rule = self.training.problem.objective.rule
-        return rule.labelled(predictions, self.selection.pick.result.fit.threshold)
+        return rule.labelled(predictions, self.selection.pick.scored.result.fit.threshold)
 
-    def predictions(self, model: Predictor, rows: Array) -> Predictions:
-        """Of the model of this fold's pick."""
-        columns = [self.training.problem.columns[i].take(rows) for i in self.selection.inputs]
-        return self.beside_truth(rows, model.predict(columns, len(rows)))
+    def predictions(self, rows: Array) -> Predictions:
+        """Of this fold's pick."""
+        return self.beside_truth(rows, self.values(self.selection.pick, rows))
+
+    def values(self, option: Option, rows: Array) -> Array:
+        columns = [self.training.problem.columns[i].take(rows) for i in option.genome.inputs]
+        return self.models[option].predict(columns, len(rows))
 
 
 def pooled(folds: Sequence[OuterFold], values: Sequence[Array]) -> Predictions:

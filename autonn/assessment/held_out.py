@@ -11,12 +11,9 @@ from autonn.assessment.figures import figures
 from autonn.assessment.folds import OuterFold, pooled
 from autonn.assessment.intervals import assess
 from autonn.execution.job import Round
-from autonn.model.predictor import Predictor
 from autonn.problem.metrics import Predictions
-from autonn.results.scores import HeldOut, HeldOutRows, Method, Scores
-from autonn.rounds import Pending, complete, together
+from autonn.results.scores import HeldOut, HeldOutRows, Scores
 from autonn.sampling import Array
-from autonn.training.finishing import train_pick
 
 
 @dataclass(frozen=True)
@@ -25,27 +22,24 @@ class Scoring:
     rows: HeldOutRows
 
 
-def score_folds(folds: Sequence[OuterFold], names: Sequence[str]) -> Round[Scoring | None]:
+def score_picks(folds: Sequence[OuterFold], names: Sequence[str]) -> Round[Scoring | None]:
     """Beside the baselines of those names. None if there are no folds."""
     if not folds:
         return None
-    models = Pending(together(train_pick(fold.training, fold.selection.pick) for fold in folds))
-    baselines = Pending(fit_baselines(names, folds))
-    yield from complete(models, baselines)
-
+    baselines = yield from fit_baselines(names, folds)
     problem = folds[0].training.problem
-    method: Method = "nested" if problem.method == "nested" else "holdout"
+    method = folds[0].method
     metric = problem.objective.headline(problem.target.values)
     positive, held = problem.objective.rule.positive, np.concatenate([f.held for f in folds])
-    parts = [f.predictions(model, f.held) for f, model in zip(folds, models.result, strict=True)]
+    parts = [fold.predictions(fold.held) for fold in folds]
     made = Predictions.joined(parts)
     beside = pooled(folds, [p.values[f.evidence.rows] for f, p in zip(folds, parts, strict=True)])
     # The last fold has the latest rows under time, and is as good as any otherwise.
-    fold, model = folds[-1], models.result[-1]
-    trained = fold.predictions(model, some_training_rows(fold)) if method == "holdout" else None
+    fold = folds[-1]
+    trained = fold.predictions(some_training_rows(fold)) if method == "holdout" else None
     with_outliers = None
     if len(problem.outlying.rows):
-        everything = Predictions.joined([made, outlying(fold, model, made)])
+        everything = Predictions.joined([made, outlying(fold, made)])
         with_outliers = assess(metric, everything, method)
     held_out = HeldOut(
         scores=Scores(
@@ -55,9 +49,9 @@ def score_folds(folds: Sequence[OuterFold], names: Sequence[str]) -> Round[Scori
         ),
         comparisons=[
             compared(name, metric, beside, theirs, method)
-            for name, theirs in baselines.result.predictions.items()
+            for name, theirs in baselines.predictions.items()
         ],
-        failures=baselines.result.failures,
+        failures=baselines.failures,
         plot=curves.scatter(made) if positive is None else curves.class_curves(made, positive),
         with_outliers=with_outliers,
     )
@@ -69,9 +63,9 @@ def some_training_rows(fold: OuterFold) -> Array:
     return fold.training.positions[fold.training.data.sample(fidelity=1).rows]
 
 
-def outlying(fold: OuterFold, model: Predictor, held: Predictions) -> Predictions:
+def outlying(fold: OuterFold, held: Predictions) -> Predictions:
     """The rows with a wild value, weighted down to their share of the whole table."""
-    problem = fold.training.problem
+    problem, model = fold.training.problem, fold.models[fold.selection.pick]
     rows, whole = problem.outlying.rows, {c.name: c for c in problem.dataset.columns}
     made = Predictions(
         truth=problem.outlying.truth,

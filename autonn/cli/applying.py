@@ -31,7 +31,7 @@ CHUNK_CELLS = 2_000_000
 
 
 def models(options: Namespace) -> list[Findings]:
-    """The run's models, narrowed by --target and --at."""
+    """The run's models, narrowed by --target, and chosen by --at, --at-weights or --reference."""
     found = archive.load(options.run)
     if options.target is not None:
         names = Names(name for findings in found for name in findings.schema.targets)
@@ -42,7 +42,14 @@ def models(options: Namespace) -> list[Findings]:
                 + suggestion(options.target, names.names)
             )
         found = [findings for findings in found if near[0] in findings.schema.targets]
-    return found if options.at is None else [findings.at(options.at) for findings in found]
+    limited = options.at is not None or options.at_weights is not None
+    if limited and options.reference:
+        raise AutoNNError(
+            "The reference has its own size, so give it without --at or --at-weights."
+        )
+    if limited:
+        return [findings.at(options.at, options.at_weights) for findings in found]
+    return [findings.at_reference() for findings in found] if options.reference else found
 
 
 def check_out(options: Namespace) -> None:

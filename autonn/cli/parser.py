@@ -72,8 +72,9 @@ def parser() -> Parser:
     status = command("status", "watching", "show where runs stand, side by side", "json")
     status.add_argument("runs", nargs="+", metavar="DIR")
 
+    choosing = ("at", "weights", "reference", "which")
     predict = command(
-        "predict", "applying", "predict the rows of a file, or one case", "run", "at", "which"
+        "predict", "applying", "predict the rows of a file, or one case", "run", *choosing
     )
     predict.add_argument("file", nargs="?", metavar="FILE", help=COMMON["file"][1]["help"])
     predict.add_argument(
@@ -89,12 +90,10 @@ def parser() -> Parser:
         help="columns to copy to the output, such as an id",
     )
     predict.add_argument("--out", metavar="CSV", help="where to write; stdout by default")
-    command(
-        "score", "applying", "score a model on other rows", "run", "file", "at", "which", "json"
-    )
+    command("score", "applying", "score a model on other rows", "run", "file", *choosing, "json")
     report = command("report", "applying", "write a model's report again", "run")
     report.add_argument("--out", metavar="HTML", help="where to write; beside the model by default")
-    export = command("export", "applying", "write a model as ONNX or C", "run", "at", "which")
+    export = command("export", "applying", "write a model as ONNX or C", "run", *choosing)
     export.add_argument("--format", choices=("onnx", "c"), help="by default, the ending of --out")
     export.add_argument("--out", required=True, metavar="PATH")
     inspect = command(
@@ -118,6 +117,14 @@ COMMON: dict[str, tuple[str, dict[str, Any]]] = {
     "at": (
         "--at",
         {"type": int, "metavar": "N", "help": "use the best model with at most N inputs"},
+    ),
+    "weights": (
+        "--at-weights",
+        {"type": int, "metavar": "N", "help": "use the best model with at most N weights"},
+    ),
+    "reference": (
+        "--reference",
+        {"action": "store_true", "help": "use the most accurate model, whatever its size"},
     ),
     "which": ("--target", {"metavar": "COLUMN", "help": "which target, where the run has several"}),
 }

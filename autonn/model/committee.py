@@ -1,6 +1,9 @@
 """An encoded matrix to predictions: trained networks, their calibration and the decision."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from autonn.model.calibration import Calibration
 from autonn.networks.families import FAMILIES
@@ -9,11 +12,31 @@ from autonn.tables.encoding.basis import Basis, LazyFeatures
 
 
 @dataclass(frozen=True)
+class Curves:
+    """Makes one number of each input: the weighted sum of its features.
+
+    owners, weights : (n_features,). An input's only feature has the weight 1, which is not learnt.
+    """
+
+    owners: Array
+    weights: Array
+
+    @cached_property
+    def matrix(self) -> Array:
+        """(n_inputs, n_features)"""
+        return self.weights * (self.owners == np.unique(self.owners)[:, None])
+
+    @property
+    def n_learnt(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.owners)[self.owners] > 1))
+
+
+@dataclass(frozen=True)
 class Committee:
     """Networks of one topology, averaged.
 
     A class is named where its probability times its entry in `factors` is the largest; a
-    regression has no factors.
+    regression has no factors. A student has `curves` between its basis and its layers.
     """
 
     architecture: Architecture
@@ -21,6 +44,7 @@ class Committee:
     weights: Weights
     calibration: Calibration
     factors: Array
+    curves: Curves | None = None
 
     @property
     def size(self) -> int:
@@ -28,15 +52,23 @@ class Committee:
 
     def parameters(self, n_rows: int) -> int:
         """Of one network, trained on `n_rows` rows."""
-        n_features, n_outputs = len(self.basis.gain), len(self.calibration.gain)
-        family = FAMILIES[self.architecture.family]
-        return family.parameters(self.architecture, n_features, n_outputs, n_rows)
+        family, curves = FAMILIES[self.architecture.family], self.curves
+        n_sources, n_outputs = (
+            len(curves.matrix if curves else self.basis.gain),
+            len(self.calibration.gain),
+        )
+        links = family.parameters(self.architecture, n_sources, n_outputs, n_rows)
+        return links + (curves.n_learnt if curves else 0)
+
+    def scores(self, Z: Array) -> Array:
+        """An encoded matrix to (n_members, n_outputs, n_rows)."""
+        family, features = FAMILIES[self.architecture.family], LazyFeatures(self.basis, Z)
+        X = features[:] @ self.curves.matrix.T if self.curves else features
+        return family.predict(self.weights, self.architecture, X)
 
     def predict(self, Z: Array) -> Array:
         """An encoded matrix to (n_rows, n_outputs) values or (n_rows, n_classes) probabilities."""
-        family = FAMILIES[self.architecture.family]
-        scores = family.predict(self.weights, self.architecture, LazyFeatures(self.basis, Z))
-        return self.calibration.outputs(scores)
+        return self.calibration.outputs(self.scores(Z))
 
     def decide(self, predicted: Array) -> Array | None:
         """The position of the class to name in each row."""

@@ -32,6 +32,11 @@ class Predictor:
         return [each.name for each in self.encoder.inputs]
 
     @property
+    def n_weights(self) -> int:
+        """Over all members; `parameters` are those of one."""
+        return self.committee.size * self.parameters
+
+    @property
     def categories(self) -> list[str]:
         return [each.name for each in self.encoder.inputs if each.kind == "category"]
 

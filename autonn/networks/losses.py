@@ -1,9 +1,14 @@
 """Training losses over raw scores. The first axis is always the output."""
 
+from functools import cache
+
 import numpy as np
 
 from autonn.networks.activations import sigmoid
 from autonn.networks.stack import Array
+
+SIGNED_ROWS = 2**14
+"""The most rows whose curvature can be asked for at once."""
 
 
 class Squared:
@@ -21,10 +26,27 @@ class Squared:
         """The constant scores that fit targets with this mean."""
         return mean
 
+    def least(self, targets: Array) -> Array:
+        """The loss of a perfect fit."""
+        return np.zeros(targets.shape[1:], targets.dtype)
+
+    def curvature_root(self, outputs: Array) -> Array:
+        """For each row of (n_outputs, n_rows) values or probabilities, a vector whose outer product
+        is on average the loss's second derivative. With one output it is so exactly."""
+        return signs(len(outputs))[:, : outputs.shape[1]]
+
 
 class Logistic(Squared):
     def of(self, scores: Array, targets: Array) -> Array:
-        return (np.logaddexp(0, scores) - scores * targets).sum(axis=0)
+        # `logaddexp` would take six times as long.
+        soft = np.log(1 + np.exp(-np.abs(scores))) + np.maximum(scores, 0)
+        return (soft - scores * targets).sum(axis=0)
+
+    def least(self, targets: Array) -> Array:
+        return entropy(targets) + entropy(1 - targets)
+
+    def curvature_root(self, outputs: Array) -> Array:
+        return np.sqrt(np.abs(outputs * (1 - outputs)))
 
     def delta(self, scores: Array, targets: Array) -> None:
         sigmoid(scores)
@@ -44,6 +66,23 @@ class Softmax(Squared):
 
     def prior(self, mean: Array) -> Array:
         return np.log(mean + 1e-4)
+
+    def least(self, targets: Array) -> Array:
+        return entropy(targets)
+
+    def curvature_root(self, outputs: Array) -> Array:
+        roots = np.sqrt(np.abs(outputs)) * super().curvature_root(outputs)
+        return roots - outputs * roots.sum(axis=0)
+
+
+@cache
+def signs(n_outputs: int) -> Array:
+    """(n_outputs, SIGNED_ROWS), random and always the same."""
+    return np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (n_outputs, SIGNED_ROWS))
+
+
+def entropy(chances: Array) -> Array:
+    return -(chances * np.log(np.maximum(chances, 1e-30))).sum(axis=0)
 
 
 def softmax(scores: Array) -> Array:

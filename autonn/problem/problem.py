@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,8 @@ from autonn.problem.screened import screen
 from autonn.problem.splits import SplitRules
 from autonn.problem.validation import Method, method_of, rules_of
 from autonn.sampling import Array
-from autonn.strategies.catalogue import STRATEGIES
-from autonn.strategies.effort import EFFORTS
+from autonn.strategies.catalogue import STRATEGIES, strategy_for
+from autonn.strategies.effort import EFFORTS, Effort
 from autonn.strategies.space import Space
 from autonn.strategies.spec import SearchSpec
 from autonn.strategies.strategy import Strategy
@@ -55,7 +56,6 @@ class Problem:
     spec: SearchSpec
     strategy: type[Strategy]
     method: Method
-    committee: int
     memory: int
     set_aside: dict[str, str]
     leaks: list[str]
@@ -74,7 +74,8 @@ def pose(dataset: Dataset, target: Target, settings: Settings, space: Space, see
     weights = weights / weights[rows].mean()
     rules = rules_of(dataset, screened, settings)
     spec = spec_of(dataset, screened.columns, settings, space.for_task(bool(target.classes)), seed)
-    STRATEGIES[settings.strategy].check(spec)
+    strategy = strategy_for(settings.strategy, spec.space)
+    strategy.check(spec)
     too_good = leaks(
         [c for c in screened.columns if c.name != dataset.time_column], screened.target
     )
@@ -88,9 +89,8 @@ def pose(dataset: Dataset, target: Target, settings: Settings, space: Space, see
         rules=rules,
         objective=objective_of(screened.target, weights[rows], rows, dataset, settings),
         spec=spec,
-        strategy=STRATEGIES[settings.strategy],
+        strategy=strategy,
         method=method_of(settings.assessment, rules),
-        committee=settings.committee,
         memory=settings.memory * 2**20,
         set_aside=screened.set_aside,
         leaks=too_good,
@@ -107,19 +107,28 @@ def spec_of(
         raise AutoNNError(
             f"keep names {len(keep)} columns, but max_inputs is {settings.max_inputs}."
         )
-    budgets = {
-        name: getattr(settings, name)
-        for name in ("population", "generations", "patience", "trials")
-    }
-    effort = replace(
-        EFFORTS[settings.effort], **{k: int(v) for k, v in budgets.items() if v is not None}
-    )
-    if settings.generations is not None:  # asked for, so not to be cut short by the budget
-        effort = replace(effort, work=math.inf)
     spec = SearchSpec(
-        len(columns), space, effort, seed, keep, settings.max_inputs and int(settings.max_inputs)
+        n_inputs=len(columns),
+        space=space,
+        effort=effort_of(settings),
+        seed=seed,
+        keep=keep,
+        max_inputs=settings.max_inputs and int(settings.max_inputs),
+        max_weights=settings.max_weights and int(settings.max_weights),
+        tolerance=float(settings.tolerance),
+        committee=int(settings.committee),
     )
     if settings.input_costs is None:
         return spec
     assays, prices = assays_and_prices(settings.input_costs, dataset.table.names, names)
     return replace(spec, assays=assays, prices=prices)
+
+
+def effort_of(settings: Settings) -> Effort:
+    given = {name: getattr(settings, name) for name in ("population", "generations", "patience")}
+    budgets: dict[str, Any] = {name: int(n) for name, n in given.items() if n is not None}
+    effort = EFFORTS[settings.effort]
+    effort = replace(effort, evolution=replace(effort.evolution, **budgets), **budgets)
+    if settings.generations is not None:  # asked for, so not to be cut short by the budget
+        effort = replace(effort, work=math.inf)
+    return effort if settings.trials is None else replace(effort, trials=int(settings.trials))

@@ -136,17 +136,15 @@ class SplitRules:
             each_in_turn = nested and self.grouped and self.n_units <= MOST_OUTER
             roles = self.stratified(self.n_units if each_in_turn else FOLDS, rng)
             return roles if nested else roles[:1]
-        roles = self.given(rng)
-        if (
-            len(roles) > MOST_OUTER
-            and self.times is None
-            and (roles == VALID).sum(axis=0).max() == 1
-        ):
-            parts = [roles[i::FOLDS] for i in range(FOLDS)]
-            roles = np.array(
-                [(p == TRAIN).all(0) + VALID * (p == VALID).any(0) for p in parts], np.int8
-            )
-        return roles[-MOST_OUTER if nested else -1 :]
+        return self.merged(self.given(rng))[-MOST_OUTER if nested else -1 :]
+
+    def merged(self, roles: Array) -> Array:
+        """Many folds as five, where they part the rows between them."""
+        parted = (roles == VALID).sum(axis=0).max() == 1
+        if len(roles) <= MOST_OUTER or self.times is not None or not parted:
+            return roles
+        parts = [roles[i::FOLDS] for i in range(FOLDS)]
+        return np.array([(p == TRAIN).all(0) + VALID * (p == VALID).any(0) for p in parts], np.int8)
 
     def stratified(self, n_folds: int, rng: np.random.Generator) -> Array:
         fold = self.fold_numbers(n_folds, rng)

@@ -16,6 +16,15 @@ def round_ticks(low: float, high: float, count: int, whole: bool) -> list[float]
     return [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
+def log_ticks(low: float, high: float) -> list[float]:
+    """Between two powers of ten. Over few decades, some multiples of each too."""
+    sizes = (1,) if high - low > 3 else (1, 3) if high - low > 2 else (1, 2, 5)
+    ticks = [
+        size * 10.0**power for power in range(math.floor(low), math.ceil(high)) for size in sizes
+    ]
+    return [tick for tick in ticks if low <= math.log10(tick) <= high]
+
+
 def tick_text(value: float) -> str:
     for size, letter in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
         if size <= abs(value) < 1e12:
@@ -34,23 +43,27 @@ class Axis:
     count: int = 5
     text: Callable[[float], str] = tick_text
     whole: bool = False
+    log: bool = False
 
     def __post_init__(self) -> None:
-        low, high = min(self.values, default=0), max(self.values, default=1)
+        scaled = [self.scaled(value) for value in self.values]
+        low, high = min(scaled, default=0), max(scaled, default=1)
         room = 0.05 * (high - low) if high - low > 1e-9 * abs(high) else max(abs(high) / 10, 0.5)
         self.low, self.high = low - room, high + room
 
+    def scaled(self, value: float) -> float:
+        return math.log10(value) if self.log else value
+
     def __call__(self, value: float) -> float:
-        return round(
-            self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start), 1
-        )
+        share = (self.scaled(value) - self.low) / (self.high - self.low)
+        return round(self.start + share * (self.end - self.start), 1)
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        return [
-            (self(v), self.text(v))
-            for v in round_ticks(self.low, self.high, self.count, self.whole)
-        ]
+        values = round_ticks(self.low, self.high, self.count, self.whole)
+        if self.log:
+            values = log_ticks(self.low, self.high)
+        return [(self(value), self.text(value)) for value in values]
 
 
 @dataclass(frozen=True)
@@ -79,12 +92,13 @@ class Chart:
         y_title: str,
         ys: Sequence[float],
         height: int = 260,
+        log_y: bool = False,
         **x_options: Any,
     ) -> "Chart":
         width = 380
         return cls(
             Axis(x_title, xs, 64, width - 22, **x_options),
-            Axis(y_title, ys, height - 42, 10),
+            Axis(y_title, ys, height - 42, 10, log=log_y),
             width,
             height,
         )

@@ -12,8 +12,8 @@ MOST_UNITS, MOST_INPUTS = 16, 30
 """More would blur into one band."""
 WIDTH, LEFT, RIGHT, GAP = 520, 160, 500, 20
 """In pixels: the picture, its first and last layer, and from one unit to the next."""
-FAINTEST = 0.1
-"""A link below this share of its layer's strongest is left out."""
+FAINTEST, FEW_LINKS = 0.1, 200
+"""A link below this share of its layer's strongest is left out, unless the layer has few."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Drawing:
 
 def by_input(model: Predictor, layer: Array) -> Array:
     """(n_units, n_features + 1) weights as (n_units, n_inputs): all of an input's in one link."""
+    if model.committee.curves:
+        return layer[:, :-1]
     owners = model.encoder.owners[model.committee.basis.sources]
     parts = [layer[:, :-1][:, owners == i] for i in range(len(model.inputs))]
     return np.column_stack([np.linalg.norm(p, axis=1) * np.sign(p.sum(axis=1)) for p in parts])
@@ -64,7 +66,7 @@ def network(model: Predictor) -> Drawing | None:
         part = link[np.ix_(shown[sink], shown[source])] / (np.abs(link).max() + 1e-30)
         lines += [
             (xs[source], ys[source][j], xs[sink], ys[sink][i], part[i, j])
-            for i, j in np.argwhere(np.abs(part) > FAINTEST)
+            for i, j in np.argwhere(np.abs(part) > (FAINTEST if link.size > FEW_LINKS else 0))
         ]
     return Drawing(
         width=WIDTH,

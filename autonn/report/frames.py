@@ -1,11 +1,14 @@
 """Findings as DataFrames."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from autonn.results.findings import Findings
+from autonn.results.fronts import Point
 from autonn.results.inputs import UNTESTED, Evidence
 
 
@@ -16,13 +19,63 @@ class InputRow(Evidence):
     note: str | None
 
 
-def front(findings: Findings) -> pd.DataFrame:
-    rows = [
-        (len(point.inputs), point.cost, point.inputs, point.topology, point.parameters, point.loss)
-        for point in findings.front
-    ]
-    names = ["n_inputs", "cost", "inputs", "topology", "parameters", "loss"]
-    return pd.DataFrame(rows, columns=names).astype({"loss": float})
+@dataclass(frozen=True)
+class PointRow:
+    """parameters : of one member; weights : of all
+    loss       : the search's own; `score`, `low` and `high` are the honest score and its interval
+    """
+
+    n_inputs: int
+    cost: float
+    inputs: list[str]
+    topology: str
+    parameters: int
+    loss: float
+    weights: int
+    score: float
+    low: float
+    high: float
+    pick: bool
+    reference: bool
+
+
+def point_rows(findings: Findings, points: Sequence[Point]) -> list[PointRow]:
+    def row(point: Point) -> PointRow:
+        model, scored = point.model, point.assessment
+        return PointRow(
+            n_inputs=point.n_inputs,
+            cost=model.cost,
+            inputs=model.inputs,
+            topology=model.topology,
+            parameters=model.parameters,
+            loss=float(model.loss),
+            weights=model.n_weights,
+            score=scored.score if scored else math.nan,
+            low=scored.low if scored else math.nan,
+            high=scored.high if scored else math.nan,
+            pick=point is findings.fronts.pick,
+            reference=point is findings.fronts.reference,
+        )
+
+    return [row(point) for point in points]
+
+
+def rows_by_inputs(findings: Findings) -> list[PointRow]:
+    return point_rows(findings, findings.fronts.by_inputs(findings.objective.priced))
+
+
+def rows_by_weights(findings: Findings) -> list[PointRow]:
+    return point_rows(findings, findings.fronts.by_weights())
+
+
+def pareto_front(findings: Findings) -> pd.DataFrame:
+    return pd.DataFrame(map(vars, rows_by_inputs(findings)))
+
+
+def size_front(findings: Findings) -> pd.DataFrame:
+    frame = pd.DataFrame(map(vars, rows_by_weights(findings)))
+    first = ["weights", "topology", "score", "low", "high"]
+    return frame[[*first, *frame.columns.drop(first)]]
 
 
 def history(findings: Findings) -> pd.DataFrame:

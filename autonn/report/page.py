@@ -9,7 +9,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autonn.options import Settings, is_object
-from autonn.report import charts, drawing, frames, sentences, wording
+from autonn.report import charts, course, drawing, frames, front_charts, sentences, weights, wording
 from autonn.results.findings import Findings
 from autonn.results.inputs import UNTESTED
 from autonn.storage.files import replacing
@@ -29,7 +29,11 @@ def templates() -> Environment:
         "wording": wording,
         "sentences": sentences,
         "charts": charts,
+        "front_charts": front_charts,
+        "course": course,
+        "frames": frames,
         "drawing": drawing,
+        "weights": weights,
         "evidence": evidence,
         "call": call,
     }

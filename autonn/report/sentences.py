@@ -49,21 +49,29 @@ def answer(findings: Findings) -> list[str]:
     score = f"There is no honest score: {findings.unassessed}."
     if assessment := findings.assessment:
         score = f"On rows that the search never saw it has {scored(assessment)}{against(findings)}."
-    return [*shortfall(findings), found(findings), score, *cautions(findings)]
+    return [*shortfall(findings), found(findings), score, *reference(findings), *cautions(findings)]
 
 
 def found(findings: Findings) -> str:
     model, target = findings.model, findings.name
     if model.inputs:
         share = f"{len(model.inputs)} of {counted(len(findings.schema.columns), 'column')}"
-        return (
-            f"The network {model.topology} predicts {target} from {share}: {names(model.inputs)}."
-        )
+        network = f"The network {model.topology}, of {counted(model.n_weights, 'weight')},"
+        return f"{network} predicts {target} from {share}: {names(model.inputs)}."
     if beats_constant(findings):
         return (
             f"The search found no column that surely predicts {target}, so the model is a constant."
         )
     return f"Nothing beats the constant model: no column was found that predicts {target}."
+
+
+def reference(findings: Findings) -> list[str]:
+    point = findings.fronts.reference
+    if point is findings.fronts.pick:
+        return []
+    size = f"{counted(point.model.n_weights, 'weight')} on {counted(point.n_inputs, 'input')}"
+    score = f", and {scored(point.assessment)}" if point.assessment else ""
+    return [f"The reference, which was built for accuracy alone, has {size}{score}."]
 
 
 def beats_constant(findings: Findings) -> Comparison | None:

@@ -33,26 +33,26 @@ def summary(all_findings: Sequence[Findings]) -> str:
 def one_target(findings: Findings) -> list[str]:
     model, test = findings.model, findings.test
     numbers, size = model.committee.architecture.numbers, model.committee.size
-    parameters = wording.counted(model.parameters, "parameter")
-    averaged = f", {size} averaged" * (size > 1)
+    weights = wording.counted(model.n_weights, "weight") + f" in {size} networks" * (size > 1)
     rows = [
         (
             "Target",
             f"{findings.name} ({findings.task}, {wording.counted(findings.data.rows, 'row')})",
         ),
         ("Inputs", ", ".join(model.inputs) or "none"),
-        ("Topology", f"{model.topology} ({numbers} numbers, {parameters}{averaged})"),
+        ("Topology", f"{model.topology} ({numbers} numbers, {weights})"),
     ]
     if findings.objective.priced:
         rows.append(("Cost", number(model.cost)))
+    if assessment := findings.assessment:
+        method = wording.METHODS[assessment.method]
+        rows.append(("Score", f"{wording.scored(assessment)}, from {method}"))
     if held_out := findings.held_out:
-        assessment = held_out.scores.assessment
         baselines = [
             f"{bare_name(findings, each.model)} {number(each.assessment.score)}"
             for each in held_out.comparisons
         ]
         rows += [
-            ("Score", f"{wording.scored(assessment)}, from {wording.METHODS[assessment.method]}"),
             ("Against", ", ".join(baselines)),
             *figure_rows(findings, held_out.scores.figures),
         ]

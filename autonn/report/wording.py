@@ -27,7 +27,10 @@ NUMBERS = {
     "plain": "scaled, with outliers squashed",
     "bins": "scaled, and each also as up to 8 straight pieces",
     "fine-bins": "scaled, and each also as up to 20 straight pieces",
+    "coarse-bins": "scaled, and each also as up to 3 straight pieces",
+    "log": "as logarithms, where they are never negative",
     "whitened": "decorrelated",
+    "mixed": "each in its own way",
 }
 
 
@@ -45,6 +48,11 @@ def counted(count: int, noun: str) -> str:
 
 def metric_name(name: str) -> str:
     return METRICS.get(name, name.replace("_", " "))
+
+
+def loss_title(findings: Findings) -> str:
+    minus = "minus " * (findings.objective.sign < 0)
+    return f"{minus}{metric_name(findings.objective.metric)} in the search"
 
 
 def model_name(findings: Findings, name: str) -> str:

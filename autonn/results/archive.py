@@ -12,14 +12,16 @@ import numpy as np
 
 from autonn import __version__
 from autonn.errors import AutoNNError
-from autonn.results import format_1
+from autonn.results import format_1, format_2
 from autonn.results.findings import Findings
 from autonn.storage.files import replacing
 from autonn.storage.formats import check_format
 from autonn.storage.records import pack, structured, unpack
 from autonn.storage.run_folder import RunFolder
 
-FORMAT = 2
+FORMAT = 3
+MIGRATIONS = (format_1.migrated, format_2.migrated)
+"""From each format to the next."""
 
 
 def save(findings: Sequence[Findings], path: str | os.PathLike[str]) -> None:
@@ -57,8 +59,8 @@ def load(source: str | os.PathLike[str]) -> list[Findings]:
                 if name.endswith(".npy")
             }
             trees = unpack(archive.read("findings.json"), arrays)
-        if header["format"] == 1:
-            trees = [format_1.migrated(tree) for tree in trees]
+        for migrated in MIGRATIONS[header["format"] - 1 :]:
+            trees = [migrated(tree) for tree in trees]
         return structured(trees, list[Findings])
     except AutoNNError:
         raise

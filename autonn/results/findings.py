@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from autonn.errors import AutoNNError, listed
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
 from autonn.networks.stack import Training
 from autonn.options import Roles, Settings
+from autonn.results.fronts import Fronts
 from autonn.results.history import History
 from autonn.results.inputs import Evidence, ResponseCurve
 from autonn.results.scores import Assessment, HeldOut, Scores
@@ -49,7 +49,7 @@ class ObjectiveRecord:
 
 @dataclass(frozen=True)
 class SearchRecord:
-    """fidelity : at which the search compared its candidates; training : that of its pick"""
+    """fidelity : at which the search compared its candidates; training : that of its reference"""
 
     stopped_by: StoppedBy
     fidelity: float
@@ -89,6 +89,7 @@ class Summary:
     evaluations: int
     stopped_by: StoppedBy | None
     test: Assessment | None = None
+    n_weights: int | None = None
 
     def by_name(self) -> Json:
         """What `--json` prints."""
@@ -98,13 +99,13 @@ class Summary:
 
 @dataclass(frozen=True)
 class Findings:
-    """front      : models by rising cost; the last is the one that predicts
-    held_out   : the honest score; without one, `unassessed` says why
+    """held_out   : all that held-out rows say of the search's own pick
+    unassessed : why a model has no honest score
     evidence   : by the column's name
     """
 
     schema: Schema
-    front: list[Predictor]
+    fronts: Fronts
     data: DataRecord
     objective: ObjectiveRecord
     search: SearchRecord
@@ -126,11 +127,11 @@ class Findings:
 
     @property
     def model(self) -> Predictor:
-        return self.front[-1]
+        return self.fronts.pick.model
 
     @property
     def assessment(self) -> Assessment | None:
-        return self.held_out.scores.assessment if self.held_out else None
+        return self.fronts.pick.assessment
 
     def summary(self) -> Summary:
         targets = self.schema.targets
@@ -144,20 +145,24 @@ class Findings:
             evaluations=len(self.search.history),
             stopped_by=self.search.stopped_by,
             test=self.test.assessment if self.test else None,
+            n_weights=self.model.n_weights,
         )
 
-    def at(self, n_inputs: int) -> "Findings":
-        """The best model with at most `n_inputs` inputs. Only the search's pick has a score."""
-        within = [point for point in self.front if len(point.inputs) <= n_inputs]
-        if not within:
-            sizes = listed(len(point.inputs) for point in self.front)
-            raise AutoNNError(f"No model has at most {n_inputs} inputs. The front has {sizes}.")
-        if within[-1] is self.model:
-            return self
-        reason = "only the search's own pick is scored; score this one on new rows"
+    def at(self, n_inputs: int | None = None, weights: int | None = None) -> "Findings":
+        """With the best model that has at most so many inputs, and so many weights."""
+        return self.with_fronts(self.fronts.at(n_inputs, weights, self.objective.priced))
+
+    def at_reference(self) -> "Findings":
+        return self.with_fronts(self.fronts.at_reference())
+
+    def with_fronts(self, fronts: Fronts) -> "Findings":
+        """Another model has a score of its own, but the other evidence is of the pick alone."""
+        if fronts.pick is self.fronts.pick:
+            return replace(self, fronts=fronts)
+        reason = self.unassessed or "this model was not scored; score it on new rows"
         return replace(
             self,
-            front=within,
+            fronts=fronts,
             held_out=None,
             unassessed=reason,
             test=None,

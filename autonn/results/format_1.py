@@ -1,4 +1,4 @@
-"""Migrates what a model file of format 1 holds for one target to the present format."""
+"""Migrates what a model file of format 1 holds for one target to format 2."""
 
 import math
 

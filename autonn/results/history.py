@@ -18,6 +18,7 @@ class History:
     fidelity: list[float]
     per_fold: list[bool]
     loss: list[float]
+    distance: list[float]
 
     def __len__(self) -> int:
         return len(self.loss)

@@ -35,7 +35,7 @@ def findings_of(
             named=dataset.table.named,
             other_columns=[name for name in dataset.table.names.names if name not in offered],
         ),
-        front=finished.front,
+        fronts=finished.fronts,
         data=DataRecord(
             rows=len(problem.rows),
             notes=target.notes(),
@@ -53,7 +53,7 @@ def findings_of(
         search=SearchRecord(
             stopped_by=cut.by if cut else selection.stopped_by,
             fidelity=problem.spec.effort.fidelity,
-            training=selection.pick.genome.training,
+            training=selection.reference.genome.training,
             history=target.main.log.history(problem),
         ),
         provenance=provenance,

@@ -1,27 +1,31 @@
 """The stages of a run, in order."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from autonn.assessment.curves import response_curves
 from autonn.assessment.evidence.measuring import measure_evidence
 from autonn.assessment.folds import OuterFold
-from autonn.assessment.held_out import Scoring, score_folds
+from autonn.assessment.held_out import Scoring, score_picks
+from autonn.assessment.points import score_others
 from autonn.execution.job import Round
 from autonn.execution.scheduler import Reserve, Scheduler
-from autonn.model.predictor import Predictor
 from autonn.results.findings import Shortfall
+from autonn.results.fronts import Fronts, Point
 from autonn.results.inputs import Evidence, ResponseCurve
 from autonn.results.progress import Progress
+from autonn.results.scores import Assessment
 from autonn.rounds import Pending, complete, together
-from autonn.run.target import TargetRun
-from autonn.strategies.refinement import Selection
+from autonn.run.target import Search, TargetRun
+from autonn.strategies.selection import Option, Selection
+from autonn.strategies.spec import SearchSpec
 from autonn.training.checking import checked
-from autonn.training.finishing import train_front
+from autonn.training.finishing import Models, train_options
 
-AFTER_EXPLORING, AFTER_REFINING = 0.45, 0.25
+AFTER_EXPLORING, AFTER_REFINING, AFTER_EVOLVING, AFTER_PICKING = 0.65, 0.55, 0.3, 0.22
 """The most of a time limit that each stage leaves for those after it."""
-CONFIRMING_TASKS, TRIAL_TASKS, FINISHING_TASKS = 10, 4, 30
+CONFIRMING_TASKS, TRIAL_TASKS, EVOLVING_TASKS, PICKING_TASKS, FINISHING_TASKS = 10, 4, 30, 6, 30
 """What the later stages take for each search, counted in the longest tasks so far."""
 
 
@@ -29,7 +33,7 @@ CONFIRMING_TASKS, TRIAL_TASKS, FINISHING_TASKS = 10, 4, 30
 class Finished:
     """What a time limit or the token cut from the last stage is missing."""
 
-    front: list[Predictor]
+    fronts: Fronts
     shortfall: Shortfall | None
     scoring: Scoring | None
     evidence: dict[str, Evidence]
@@ -51,40 +55,72 @@ def run_stages(
             progress = target.main.progress(scheduler.clock.left)
             on_progress(replace(progress, stage=stage or progress.stage))
 
+    def advance(stage: Callable[[Search], Round[None]], share: float, n_later: int) -> None:
+        reserve = Reserve(share, n_later, len(searches))
+        scheduler.while_time_allows(together(map(stage, searches)), reserve, announce)
+
+    after_evolving = PICKING_TASKS + FINISHING_TASKS
+    after_refining = EVOLVING_TASKS + after_evolving
+    refining = CONFIRMING_TASKS + TRIAL_TASKS * targets[0].problem.spec.effort.trials
+
     # 1. Each strategy looks for inputs and an architecture.
-    n_trials = targets[0].problem.spec.effort.trials
-    n_later = CONFIRMING_TASKS + TRIAL_TASKS * n_trials + FINISHING_TASKS
-    reserve = Reserve(AFTER_EXPLORING, n_later, len(searches))
-    scheduler.while_time_allows(together(each.explore() for each in searches), reserve, announce)
-
-    # 2. Its finalists are confirmed, and the winner is trimmed and tuned.
-    reserve = Reserve(AFTER_REFINING, FINISHING_TASKS, len(searches))
-    scheduler.while_time_allows(together(each.refine() for each in searches), reserve, announce)
-
-    # 3. The models are trained, checked and assessed.
+    advance(Search.explore, AFTER_EXPLORING, refining + after_refining)
+    # 2. Its finalists are confirmed, and the winner is tuned: the reference.
+    advance(Search.refine, AFTER_REFINING, after_refining)
+    # 3. Students evolve against the reference's predictions.
+    advance(Search.evolve, AFTER_EVOLVING, after_evolving)
+    # 4. Rows that neither saw pick the smallest that is as good.
+    advance(Search.pick, AFTER_PICKING, FINISHING_TASKS)
+    # 5. The models are trained, checked and assessed.
     announce("finish")
     return scheduler.to_its_end(together(finish(target, baselines) for target in targets))
 
 
 def finish(target: TargetRun, baselines: Sequence[str]) -> Round[Finished]:
-    problem, selection, folds = target.problem, target.main.selection, target.outer_folds()
-    front = Pending(train_front(target.all_rows, selection))
-    scoring = Pending(
-        score_folds(folds if selection.inputs else constant(folds, selection), baselines)
+    problem, main, selection = target.problem, target.main, target.main.selection
+    # A constant model is scored as what it is, whatever the outer searches found.
+    outer = [search.selection if selection.inputs else selection for search in target.outer]
+    pairs = list(zip(target.outer, outer, strict=True))
+    models, *by_fold = yield from together(
+        [
+            train_options(target.all_rows, selection),
+            *(train_options(s.training, o) for s, o in pairs),
+        ]
     )
-    evidence = Pending(measure_evidence(target.main.training, selection, folds))
-    yield from complete(front, scoring, evidence)
+    final = yield from checked(models, selection, main.training, target.all_rows)
 
-    *smaller, model = front.result
-    final = yield from checked(model, selection.pick, target.main.training, target.all_rows)
+    delivered = replace(selection, pick=final.pick)
+    folds = [
+        OuterFold(
+            s.training,
+            delivered if own is selection and final.pick in trained else own,
+            trained,
+            s.held,
+            target.blocks,
+        )
+        for (s, own), trained in zip(pairs, by_fold, strict=True)
+    ]
+    scoring = Pending(score_picks(folds, baselines))
+    others = Pending(score_others(delivered, final.models, folds))
+    evidence = Pending(measure_evidence(main.training, delivered, folds))
+    yield from complete(scoring, others, evidence)
 
-    columns = [problem.columns[i] for i in selection.inputs]
-    curves = response_curves(final.model, columns, problem.objective.rule.positive)
-    return Finished(
-        [*smaller, final.model], final.shortfall, scoring.result, evidence.result, curves
+    scores = others.result
+    if scoring.result:
+        scores[final.pick] = scoring.result.held_out.scores.assessment
+    columns = [problem.columns[i] for i in delivered.inputs]
+    curves = response_curves(final.models[final.pick], columns, problem.objective.rule.positive)
+    fronts = fronts_of(delivered, final.models, scores, problem.spec)
+    return Finished(fronts, final.shortfall, scoring.result, evidence.result, curves)
+
+
+def fronts_of(
+    selection: Selection, models: Models, scores: dict[Option, Assessment], spec: SearchSpec
+) -> Fronts:
+    return Fronts(
+        points=[Point(model, scores.get(option)) for option, model in models.items()],
+        pick_at=list(models).index(selection.pick),
+        reference_at=list(models).index(selection.reference),
+        most_inputs=spec.max_inputs or math.inf,
+        most_weights=spec.max_weights or math.inf,
     )
-
-
-def constant(folds: Sequence[OuterFold], selection: Selection) -> list[OuterFold]:
-    """A constant model is scored as what it is, whatever the outer searches found."""
-    return [replace(f, selection=replace(f.selection, front=[selection.pick])) for f in folds]

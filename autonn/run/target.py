@@ -4,37 +4,58 @@ from functools import cached_property
 
 import numpy as np
 
-from autonn.assessment.folds import OuterFold
 from autonn.assessment.intervals import SCORE_BLOCKS
 from autonn.execution.job import Round
 from autonn.networks.stack import Array
 from autonn.problem.problem import Problem
 from autonn.problem.splits import TRAIN, VALID
 from autonn.results.progress import Progress
+from autonn.strategies.genetic.evolution import Evolution
+from autonn.strategies.genetic.picking import Picking
 from autonn.strategies.planner import Planner
-from autonn.strategies.refinement import Refinement, Selection
+from autonn.strategies.refinement import Refinement
+from autonn.strategies.selection import Selection
+from autonn.training.distilling import evolve, examine, teach
 from autonn.training.driver import follow
+from autonn.training.graduation import teachers_result
 from autonn.training.history import Log
+from autonn.training.lessons import Lessons
 from autonn.training.training_set import TrainingSet
 
 
 class Search:
-    """A strategy and its refinement on one training set. It never sees the rows `held`."""
+    """The stages of a search on one training set. It never sees the rows `held`."""
 
     def __init__(self, training: TrainingSet, held: Array) -> None:
         self.training, self.held, self.log = training, held, Log()
         self.strategy = training.problem.strategy(training.spec)
         self.planner: Planner = self.strategy
+        self.lessons: Lessons | None = None
 
     @cached_property
     def refinement(self) -> Refinement:
         """Made when the strategy has ended or been stopped."""
-        return Refinement(self.training.spec, self.strategy.result())
+        spec, result = self.training.spec, self.strategy.result()
+        return Refinement(spec.for_reference() if result.distils else spec, result)
+
+    @cached_property
+    def evolution(self) -> Evolution | None:
+        """Made when the refinement has ended or been stopped; None if it has the last word."""
+        spec, found = self.training.spec, self.refinement.result()
+        wanted = self.refinement.search.distils or spec.max_weights
+        return Evolution(spec, found) if wanted and found.inputs else None
+
+    @cached_property
+    def picking(self) -> Picking | None:
+        """Made when the evolution has ended or been stopped."""
+        threshold = self.refinement.pick.result.fit.threshold
+        teacher = teachers_result(self.lessons, threshold) if self.lessons else None
+        return Picking(self.evolution, teacher) if self.evolution else None
 
     @cached_property
     def selection(self) -> Selection:
-        """Made when the refinement has ended or been stopped."""
-        return self.refinement.result()
+        """Made when all else has ended or been stopped."""
+        return (self.picking or self.refinement).result()
 
     def explore(self) -> Round[None]:
         return follow(self.strategy, self.training, self.log)
@@ -42,6 +63,18 @@ class Search:
     def refine(self) -> Round[None]:
         self.planner = self.refinement
         return follow(self.refinement, self.training, self.log)
+
+    def evolve(self) -> Round[None]:
+        if self.evolution:
+            self.planner = self.evolution
+            self.lessons = yield from teach(self.training, self.evolution.found)
+        if self.evolution and self.lessons:
+            yield from evolve(self.evolution, self.lessons, self.log)
+
+    def pick(self) -> Round[None]:
+        if self.picking and self.lessons:
+            self.planner = self.picking
+            yield from examine(self.picking, self.lessons)
 
     def progress(self, seconds_left: float | None) -> Progress:
         problem, best = self.training.problem, self.planner.best()
@@ -85,7 +118,3 @@ class TargetRun:
             "validation rows must not steer the search, so that had folds of its own."
         )
         return [*self.problem.notes, note]
-
-    def outer_folds(self) -> list[OuterFold]:
-        """Once the searches have ended."""
-        return [OuterFold(s.training, s.selection, s.held, self.blocks) for s in self.outer]

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from autonn.rounds import together
 from autonn.strategies.choice import smallest_near_best
+from autonn.strategies.classic.switches import Switches
 from autonn.strategies.classic.wrappers import Backward, BestFirst, Greedy, Wrapper
-from autonn.strategies.genetic.strategy import Genetic
 from autonn.strategies.messages import Inputs, Plan, Scored
+from autonn.strategies.reference.strategy import Reference
 from autonn.strategies.spec import SearchSpec
 from autonn.strategies.strategy import SearchResult, Strategy
 
@@ -22,7 +23,8 @@ class Everything(Wrapper):
 
 
 CHOICES: dict[type[Strategy], int | None] = {
-    Genetic: None,
+    Reference: None,
+    Switches: None,
     Greedy: 100,
     BestFirst: 60,
     Backward: 30,
@@ -51,6 +53,7 @@ class Auto(Strategy):
     def choose(self) -> Plan[type[Strategy]]:
         spec = self.spec
         kinds = [kind for kind, most in CHOICES.items() if spec.n_inputs <= (most or spec.n_inputs)]
+        kinds.remove(Switches if spec.space.scout else Reference)
         trials = [[kind(replace(spec, folds=f"part{i}")) for i in range(PARTS)] for kind in kinds]
         self.first_trial = trials[0][0]
         yield from together([trial.rounds for by_part in trials for trial in by_part])
@@ -63,7 +66,8 @@ class Auto(Strategy):
         return kinds[losses.index(min(losses))]
 
     def inputs_of(self, trial: SearchResult) -> Inputs:
-        if finalists := [scored for scored in trial.finalists if scored.genome.inputs]:
+        allowed = (each for each in trial.finalists if self.spec.allows(each.genome.inputs))
+        if finalists := [scored for scored in allowed if scored.genome.inputs]:
             return smallest_near_best(finalists, self.spec).genome.inputs
         return self.spec.first(trial.ranking)
 
@@ -74,12 +78,12 @@ class Auto(Strategy):
         """If it is stopped early, the finalists are those of a trial on two thirds of the rows."""
         result = super().result()
         if self.winner:
-            front = self.winner.evaluations.front()
-            result = replace(self.winner.result(), front=front, trim_to=None, fold_choices={})
+            result = self.winner.result()
         if result.finalists or not self.first_trial:
             return result
+        trial = self.first_trial.result()
         finalists = [
             replace(scored, candidate=replace(scored.candidate, fold_inputs=None))
-            for scored in self.first_trial.result().finalists
+            for scored in trial.finalists
         ]
-        return replace(result, finalists=finalists)
+        return replace(result, finalists=finalists, distils=trial.distils)

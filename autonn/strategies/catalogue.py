@@ -4,12 +4,14 @@ from autonn.strategies.auto import Auto
 from autonn.strategies.classic.forward import Forward
 from autonn.strategies.classic.sampling import Random
 from autonn.strategies.classic.sizing import AutoMlp, Grow, Prune
+from autonn.strategies.classic.switches import Switches
 from autonn.strategies.classic.wrappers import Backward, BestFirst, Exhaustive, Greedy
-from autonn.strategies.genetic.strategy import Genetic
+from autonn.strategies.reference.strategy import Reference
+from autonn.strategies.space import Space
 from autonn.strategies.strategy import Strategy
 
 STRATEGIES: dict[str, type[Strategy]] = {
-    "genetic": Genetic,
+    "genetic": Reference,
     "forward": Forward,
     "greedy": Greedy,
     "backward": Backward,
@@ -21,3 +23,8 @@ STRATEGIES: dict[str, type[Strategy]] = {
     "prune": Prune,
     "auto": Auto,
 }
+
+
+def strategy_for(name: str, space: Space) -> type[Strategy]:
+    """Without the scout there is no reference, so `genetic` evolves against the real targets."""
+    return Switches if name == "genetic" and not space.scout else STRATEGIES[name]

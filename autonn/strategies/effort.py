@@ -4,11 +4,31 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
+class Budget:
+    """For the evolution of students. Work is in estimated nanoseconds.
+
+    population : the children of a generation, on all islands together
+    child_work : what an island may spend on a child, on average
+    step_work  : what one step of the largest student may take
+    last_steps : of Levenberg-Marquardt, for a finalist
+    """
+
+    population: int
+    generations: int
+    patience: int
+    islands: int
+    child_work: float
+    step_work: float
+    last_steps: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Effort:
-    """work     : ends evolution early where networks are large: parameters times fidelity
+    """`population`, `generations` and `patience` are for strategies that judge by the targets.
+
+    work     : ends their evolution early where networks are large: parameters times fidelity
     fidelity : of the ladder and of the candidates that survive a race
     stride   : the share of its inputs that the ladder keeps from one rung to the next
-    largest_shared : the largest rung that is also scored as one shared set
     longest  : the most that tuning may lengthen a training by
     tasks    : how many tasks a round is cut into, if it has the work for them
     subsets  : the most input sets that an exhaustive search takes on
@@ -21,7 +41,7 @@ class Effort:
     work: float
     fidelity: float
     stride: float
-    largest_shared: int
+    evolution: Budget
     longest: float
     tasks: int
     subsets: int
@@ -36,7 +56,15 @@ EFFORTS = {
         work=2.5e4,
         fidelity=0.5,
         stride=0.6,
-        largest_shared=12,
+        evolution=Budget(
+            population=48,
+            generations=10,
+            patience=10,
+            islands=2,
+            child_work=2e6,
+            step_work=1.2e7,
+            last_steps=8,
+        ),
         longest=2.5,
         tasks=4,
         subsets=2**10 - 1,
@@ -49,7 +77,15 @@ EFFORTS = {
         work=2e5,
         fidelity=1.0,
         stride=0.75,
-        largest_shared=24,
+        evolution=Budget(
+            population=104,
+            generations=20,
+            patience=20,
+            islands=4,
+            child_work=3e6,
+            step_work=2.4e7,
+            last_steps=14,
+        ),
         longest=8.0,
         tasks=6,
         subsets=2**13 - 1,
@@ -62,7 +98,15 @@ EFFORTS = {
         work=3e7,
         fidelity=1.5,
         stride=0.85,
-        largest_shared=150,
+        evolution=Budget(
+            population=1024,
+            generations=40,
+            patience=15,
+            islands=32,
+            child_work=8e6,
+            step_work=5e7,
+            last_steps=40,
+        ),
         longest=16.0,
         tasks=64,
         subsets=2**16 - 1,

@@ -1,7 +1,5 @@
 """Keeps one of each set of near-copies, the cheapest, unless their small difference matters."""
 
-from dataclasses import replace
-
 from autonn.strategies.evaluations import Evaluations
 from autonn.strategies.messages import Candidate, Inputs, Plan, Scored
 from autonn.strategies.spec import SearchSpec
@@ -19,7 +17,6 @@ class Merger:
     def __init__(self, spec: SearchSpec, evaluations: Evaluations) -> None:
         self.spec, self.evaluations = spec, evaluations
         self.substitutes: dict[int, int] = {}
-        self.n_dropped = 0
 
     def merged(self, pick: Scored) -> Plan[Scored]:
         proposed, best = self.proposed(pick.genome.inputs), pick
@@ -27,16 +24,15 @@ class Merger:
         for step in [proposed, *singly] if proposed else ():
             trial = substituted(pick.candidate, self.substitutes | step)
             (scored,) = yield from self.evaluations.score([trial])
-            level = abs(pick.result.loss)
+            level = abs(pick.loss)
             allowed = min(
                 max(ERRORS * scored.result.error(pick.result), ALWAYS * level), NEVER * level
             )
-            if scored.result.loss - pick.result.loss <= allowed:
-                best = replace(scored, selection_bias=pick.selection_bias)
+            if scored.loss - pick.loss <= allowed:
+                best = scored
                 self.substitutes |= step
             if self.substitutes == proposed:
                 break
-        self.n_dropped = len(pick.genome.inputs) - len(best.genome.inputs)
         return best
 
     def proposed(self, inputs: Inputs) -> dict[int, int]:
@@ -54,9 +50,6 @@ class Merger:
         return found
 
 
-def with_substitutes(inputs: Inputs, substitutes: dict[int, int]) -> Inputs:
-    return tuple(sorted({substitutes.get(i, i) for i in inputs}))
-
-
 def substituted(candidate: Candidate, substitutes: dict[int, int]) -> Candidate:
-    return candidate.but(inputs=with_substitutes(candidate.genome.inputs, substitutes))
+    inputs = candidate.genome.inputs
+    return candidate.but(inputs=tuple(sorted({substitutes.get(i, i) for i in inputs})))

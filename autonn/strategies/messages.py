@@ -5,21 +5,26 @@ import zlib
 from collections.abc import Generator
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from autonn.networks.stack import Architecture, Array, Training, Weights
 
+HELD_BACK = "held back"
+"""The split whose one fold neither a teacher nor its students see, so that it can judge both."""
 Inputs = tuple[int, ...]
 """Positions among a table's inputs, ascending."""
 
 
 @dataclass(frozen=True, slots=True)
 class Genome:
+    """entries : how the numbers of each input enter a student; any other network has none"""
+
     inputs: Inputs
     architecture: Architecture = Architecture()
     training: Training = Training()
+    entries: tuple[str, ...] = ()
 
 
 CONSTANT = Genome(())
@@ -44,7 +49,6 @@ class Extras(Flag):
     NONE = 0
     BLOCK_LOSSES = auto()
     RELEVANCE = auto()
-    INPUT_EFFECTS = auto()
     CHECKPOINT = auto()
 
 
@@ -91,27 +95,12 @@ class Fit:
         return self.stop_at < 0.5
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class InputEffect:
-    """What one input does for a trained candidate, on its validation rows.
-
-    likelihood_lost : the log likelihood that is lost when it is switched off
-    loss_share      : the same, as a share of the loss
-    gain_alone      : the log likelihood that a line on it alone gains
-    """
-
-    likelihood_lost: float
-    loss_share: float
-    gain_alone: float
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Result:
     """How a candidate did on its validation rows. A training that diverged has the loss `inf`.
 
     block_losses  : the loss on each of some blocks of rows, which all candidates share
     relevance     : (n_folds, n_inputs), from the weights alone
-    input_effects : one for each of the genome's inputs
     """
 
     loss: float
@@ -119,7 +108,6 @@ class Result:
     fit: Fit = Fit()
     block_losses: Array | None = None
     relevance: Array | None = None
-    input_effects: list[InputEffect] | None = None
     checkpoint: Checkpoint | None = None
 
     def error(self, other: "Result") -> float:
@@ -161,11 +149,8 @@ class Relevance:
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """A candidate with its result. `selection_bias` is the loss that selection may have hidden."""
-
     candidate: Candidate
     result: Result
-    selection_bias: float = 0.0
 
     @property
     def genome(self) -> Genome:
@@ -173,14 +158,12 @@ class Scored:
 
     @property
     def loss(self) -> float:
-        return self.result.loss + self.selection_bias
+        return self.result.loss
 
 
 T = TypeVar("T")
-Question: TypeAlias = Candidate | RankInputs
-Answer: TypeAlias = Result | Relevance
 Plan = Generator[list[Any], list[Any], T]
-"""Yields batches of `Question`s, and is sent an `Answer` to each."""
+"""Yields batches of questions, such as `Candidate`s, and is sent an answer to each."""
 
 
 def order(scored: Scored) -> tuple[float, int]:

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 from autonn.strategies.evaluations import Evaluations
-from autonn.strategies.messages import Answer, Candidate, Plan, Question, Scored
+from autonn.strategies.messages import Candidate, Plan, Scored
 from autonn.strategies.spec import SearchSpec
 
 
@@ -22,14 +23,14 @@ class Planner(ABC):
         self.evaluations = Evaluations(spec)
         self.stage, self.generation = "search", 0
         self.rounds = self.plan()
-        self.asked: list[Question] | None = None
-        self.told: list[Answer] | None = None
+        self.asked: list[Any] | None = None
+        self.told: list[Any] | None = None
 
     @abstractmethod
     def plan(self) -> Plan[None]:
         """The whole work, as calls of `score`."""
 
-    def ask(self) -> list[Question]:
+    def ask(self) -> list[Any]:
         """The next batch. An empty one ends the work."""
         assert not self.asked, "tell the results of the last batch first"
         try:
@@ -38,7 +39,7 @@ class Planner(ABC):
             self.asked = []
         return self.asked
 
-    def tell(self, answers: Sequence[Answer]) -> None:
+    def tell(self, answers: Sequence[Any]) -> None:
         """Take one answer for each question of the last `ask`, in the same order."""
         assert self.asked and len(answers) == len(self.asked), "one result for each candidate"
         self.asked, self.told = None, list(answers)

@@ -1,71 +1,35 @@
-"""What follows every strategy: confirm its finalists; settle, merge, trim and tune the winner."""
+"""What follows every strategy: confirm its finalists; settle, merge and tune the winner."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from autonn.networks.stack import LINEAR
-from autonn.results.findings import StoppedBy
-from autonn.strategies.choice import MANY, beats, choose
-from autonn.strategies.merging import Merger, substituted, with_substitutes
+from autonn.strategies.choice import beats, choose
+from autonn.strategies.merging import Merger, substituted
 from autonn.strategies.messages import (
     CONSTANT,
     Candidate,
     Extras,
     Fit,
-    InputEffect,
-    Inputs,
     Plan,
     Result,
     Scored,
     order,
 )
 from autonn.strategies.planner import Planner
+from autonn.strategies.selection import Option, Selection
 from autonn.strategies.spec import SearchSpec
 from autonn.strategies.strategy import SearchResult
 from autonn.strategies.tuning import Tuner
 
-FRONT_POINTS, SMALLEST = 12, 7
+FRONT_POINTS, SMALLEST = 12, 9
 """Each point of the front costs a training, so past its smallest few it is thinned."""
 GUESSED_INPUTS, GUESSED_STOP = 20, 0.4
 """For a search that scored nothing: how many of the likeliest inputs, and a cautious stop."""
-CERTAIN_GAIN = 4
-"""An input whose log likelihood alone gains this, plus the log of the input count, is no fluke."""
-LEAST_EFFECT, CHANCE = 0.5, 1.5
-"""The log likelihood that an input has to add: the first, which a useless weight gains on
-average, and the second times the log of the ratio of offered to kept inputs. The more have proved
-useless, the likelier a weak one only seems to help."""
-IDLE = 0.004
-"""An input that adds less than this share of the loss may go even below the search's floor."""
-SOLVED_TRIM = 0.005
-"""The share of its loss that trimming may cost a solved model, whose loss has no chance in it. Many
-weak inputs can each look idle, and yet matter together."""
+OVERSELECTED = 0.15
+"""The share of a loss that may be selection bias."""
 BEHIND = 0.05
 """The share of the loss by which a shared input set has to trail the folds' own to be doubted."""
-
-
-@dataclass(frozen=True)
-class Selection:
-    """How a search ended.
-
-    front        : the best at some lower costs, and last the pick
-    with_inputs  : the pick, or where that is the constant model a network on the likeliest inputs
-    ranking      : the inputs, likeliest first
-    fold_choices : the inputs that each fold chose by itself, if the strategy knows
-    """
-
-    front: list[Scored]
-    with_inputs: Scored
-    ranking: list[int]
-    fold_choices: tuple[Inputs, ...]
-    stopped_by: StoppedBy
-
-    @property
-    def pick(self) -> Scored:
-        return self.front[-1]
-
-    @property
-    def inputs(self) -> Inputs:
-        return self.pick.genome.inputs
 
 
 class Refinement(Planner):
@@ -83,11 +47,14 @@ class Refinement(Planner):
 
     def result(self) -> Selection:
         pick = self.cautious()
+        reference = Option(pick)
         return Selection(
-            front=[*self.smaller(), pick],
-            with_inputs=pick if pick.genome.inputs else self.guess(),
+            options=[*map(Option, self.smaller()), reference],
+            pick=reference,
+            reference=reference,
+            network=pick if pick.genome.inputs else self.guess(),
             ranking=self.search.ranking,
-            fold_choices=self.fold_choices(),
+            fold_rankings=self.fold_rankings(),
             stopped_by=self.search.stopped_by,
         )
 
@@ -99,18 +66,17 @@ class Refinement(Planner):
             return pick
         limit = self.unbiased.result.fit
         fit = replace(fit, logit_scale=min(fit.logit_scale, limit.logit_scale))
-        if pick.genome.training == self.unbiased.genome.training and pick.selection_bias > 0:
+        if pick.genome.training == self.unbiased.genome.training and pick.loss < self.unbiased.loss:
             fit = replace(fit, stop_at=min(fit.stop_at, limit.stop_at))
         return replace(pick, result=replace(pick.result, fit=fit))
 
-    def fold_choices(self) -> tuple[Inputs, ...]:
-        """At the size nearest to the pick's. A fold that took a copy counts for its substitute."""
-        choices, substitutes = self.search.fold_choices, self.merger.substitutes
-        if not choices or not self.pick.genome.inputs:
-            return ()
-        size = len(self.pick.genome.inputs) + self.merger.n_dropped
-        nearest = choices[min(choices, key=lambda each: abs(each - size))]
-        return tuple(with_substitutes(inputs, substitutes) for inputs in nearest)
+    def fold_rankings(self) -> list[list[int]]:
+        """A fold that took a copy counts for its substitute."""
+        substitutes = self.merger.substitutes
+        return [
+            list(dict.fromkeys(substitutes.get(i, i) for i in ranking))
+            for ranking in self.search.fold_rankings
+        ]
 
     def smaller(self) -> list[Scored]:
         """The best that the search found at some costs below the pick's."""
@@ -143,11 +109,8 @@ class Refinement(Planner):
             return
         yield from self.settle()
         self.pick = yield from self.merger.merged(self.pick)
-        if self.spec.overselected(self.pick):
-            return
-        if effects := self.pick.result.input_effects:
-            yield from self.trim(effects)
-        yield from self.tune()
+        if not self.overselected():
+            yield from self.tune()
 
     def confirm(self) -> Plan[None]:
         """Score the finalists with other seeds, and on other folds unless they have their own."""
@@ -166,11 +129,7 @@ class Refinement(Planner):
             )
 
         candidates = [Candidate(CONSTANT), *(each.candidate for each in finalists)]
-        constant, *again = yield from self.score(map(anew, candidates))
-        confirmed = [
-            replace(new, selection_bias=old.selection_bias)
-            for new, old in zip(again, finalists, strict=True)
-        ]
+        constant, *confirmed = yield from self.score(map(anew, candidates))
         beaten = any(beats(each, constant, self.search.required_lead) for each in confirmed)
         self.constant = self.pick = constant
         if beaten or self.spec.keep:
@@ -193,52 +152,28 @@ class Refinement(Planner):
         The set that the folds' rankings share may be far worse than each fold's own, as when it
         takes neighbours that all say the same. Then each of theirs is tried too.
         """
-        fair, genome = self.pick, self.pick.genome
-        dense = genome.architecture.is_linear and len(genome.inputs) > MANY
-        extras = Extras.BLOCK_LOSSES
-        extras |= Extras.INPUT_EFFECTS if self.search.trim_to and not dense else Extras.NONE
-        # With its seed, the two losses differ by the inputs alone. Else a new seed gets the extras.
-        seed = fair.candidate.seed + (fair.candidate.fold_inputs is None)
-        shared = replace(fair.candidate, fold_inputs=None, seed=seed, extras=extras)
+        fair = self.pick
+        if fair.candidate.fold_inputs is None:
+            return
+        shared = replace(fair.candidate, fold_inputs=None)
         (best,) = yield from self.score([shared])
-        behind = best.loss - fair.result.loss
+        behind = best.loss - fair.loss
         if behind > max(best.result.error(fair.result), BEHIND * abs(fair.loss)):
             sets = dict.fromkeys(fair.candidate.fold_inputs or ())
             others = yield from self.score(shared.but(inputs=inputs) for inputs in sets)
             best = min([best, *others], key=order)
         if math.isfinite(best.loss):
-            bias = fair.selection_bias
-            if fair.candidate.fold_inputs:
-                self.unbiased, bias = fair, max(0, fair.loss - best.loss)
-            self.pick = replace(best, selection_bias=bias)
+            self.pick, self.unbiased = best, fair
 
-    def trim(self, effects: list[InputEffect]) -> Plan[None]:
-        """Drop inputs that may be chance finds, and that the pick's own networks hardly miss.
-
-        Two trainings differ by chance, so a set with a useless input often scores a little better
-        than the set without. Switching the input off in one training has no such chance in it.
-        """
-        self.stage = "trim"
-        spec, pick, inputs = self.spec, self.pick, self.pick.genome.inputs
-        left = list(inputs)
-        for effect, i in sorted(zip(effects, inputs, strict=True)):
-            if effect.gain_alone > CERTAIN_GAIN + math.log(spec.n_inputs):
-                continue  # no chance find, so whether it is redundant was the search's to judge
-            required = LEAST_EFFECT + CHANCE * math.log(spec.n_inputs / len(left))
-            spare = effect.loss_share < IDLE or len(left) > (self.search.trim_to or 0)
-            if effect.likelihood_lost < required and spare and i not in spec.keep and len(left) > 1:
-                left.remove(i)
-        (trimmed,) = yield from self.score([pick.candidate.but(inputs=tuple(left))])
-        allowed = SOLVED_TRIM * abs(pick.loss) if pick.genome.architecture.is_solved else math.inf
-        if math.isfinite(trimmed.loss) and trimmed.loss - pick.result.loss <= allowed:
-            self.pick = replace(trimmed, selection_bias=pick.selection_bias)
+    def overselected(self) -> bool:
+        """Whether the pick's inputs fit the validation rows so well by chance that those rows can
+        tell no more of it. Among thousands of columns, a few will part any few dozen rows."""
+        return self.pick.loss < (1 - OVERSELECTED) * (self.unbiased or self.pick).loss
 
     def tune(self) -> Plan[None]:
-        self.stage, best = "tune", replace(self.pick, selection_bias=0)
-        tuner = Tuner(self.spec, best, self.rng)
-        base = replace(best.candidate, extras=Extras.NONE)
+        self.stage, tuner = "tune", Tuner(self.spec, self.pick, self.rng)
+        base = replace(self.pick.candidate, extras=Extras.NONE)
         while trainings := tuner.ask():
             trials = yield from self.score(base.but(training=each) for each in trainings)
             tuner.tell([each.loss for each in trials])
-            best = min([best, *trials], key=order)
-            self.pick = replace(best, selection_bias=self.pick.selection_bias)
+            self.pick = min([self.pick, *trials], key=order)

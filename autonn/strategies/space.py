@@ -13,13 +13,14 @@ from autonn.networks.activations import ACTIVATIONS
 from autonn.networks.families import FAMILIES
 from autonn.networks.optimisers import OPTIMISERS
 from autonn.networks.stack import Architecture, Training
-from autonn.tables.encoding.basis import BINS
+from autonn.tables.encoding.basis import KINDS
 from autonn.tables.encoding.preparation import Preparation
 
 T = TypeVar("T")
 Some = Annotated[list[T], Field(min_length=1)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Size = Annotated[int, Field(ge=1, le=4096)]
+ALTERNATIVE_NUMBERS = ("bins", "fine-bins", "log", "plain")
 
 
 def among(choices: Any) -> AfterValidator:
@@ -67,9 +68,10 @@ class Space(BaseModel):
     families: Some[Annotated[str, among(FAMILIES)]]
     depths: Some[Annotated[int, Field(ge=0, le=3)]]
     widths: Some[Size]
+    student_widths: Some[Size]
     activations: Some[Annotated[str, among(ACTIVATIONS)]]
     skips: Some[bool]
-    numbers: Some[Annotated[str, among(BINS)]]
+    numbers: Some[Annotated[str, among(KINDS)]]
     spreads: Some[Positive]
     scout: bool
     restarts: Annotated[int, Field(ge=2, le=200)]
@@ -131,6 +133,23 @@ class Space(BaseModel):
     @property
     def has_linear(self) -> bool:
         return "mlp" in self.families and 0 in self.depths and "linear" in self.numbers
+
+    @property
+    def distils(self) -> bool:
+        """Whether students can be made in it."""
+        return "mlp" in self.families and bool(self.entries)
+
+    @property
+    def entries(self) -> list[str]:
+        """The ways in which a number may enter a student. Whitening would mix it with others."""
+        return [kind for kind in self.numbers if kind != "whitened"]
+
+    def alternatives(self, shape: Architecture) -> list[Architecture]:
+        """The few other shapes that are most often much better."""
+        found = [self.shape(shape, numbers=k) for k in self.numbers if k in ALTERNATIVE_NUMBERS]
+        found += [self.shape(shape, activation=each) for each in self.activations[:2]]
+        found += [self.shape(shape, depth=depth) for depth in self.depths[:3]]
+        return [other for other in dict.fromkeys(found) if other != shape]
 
     def start(self, family: str | None = None) -> Architecture:
         kind = FAMILIES[family or self.families[0]]
@@ -194,6 +213,8 @@ def load(name: str | Path | dict[str, Any]) -> Space:
 
 def validated(stated: dict[str, Any], source: str) -> Space:
     default = tomllib.loads(presets()["default"].read_text("utf-8"))
+    if "widths" in stated:  # whoever names the widths means those of the model that they get
+        default["student_widths"] = stated["widths"]
     try:
         return Space.model_validate(merged(default, stated, source))
     except ValidationError as error:

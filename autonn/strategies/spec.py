@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from autonn.networks.stack import Architecture
+from autonn.options import TOLERANCE
 from autonn.strategies.effort import Effort
 from autonn.strategies.messages import CONSTANT, Candidate, Genome, Inputs, Scored
 
 if TYPE_CHECKING:
     from autonn.strategies.space import Space
-
-OVERSELECTED = 0.15
-"""The share of a loss that may be selection bias, and the log likelihood that chance may add to
-each row."""
 
 
 @dataclass(frozen=True)
@@ -31,16 +27,23 @@ class SearchSpec:
     seed: int = 0
     keep: Inputs = ()
     max_inputs: int | None = None
+    max_weights: int | None = None
+    tolerance: float = TOLERANCE
+    committee: int = 1
     assays: Sequence[int] | None = None
     prices: Sequence[float] = ()
     folds: str = "search"
     classify: bool = False
-    n_rows: float = math.inf
     near_copies: Callable[[Inputs], dict[int, list[int]]] = lambda inputs: {}
 
     @property
     def cap(self) -> int:
         return min(self.n_inputs, self.max_inputs or self.n_inputs)
+
+    @property
+    def aim(self) -> float:
+        """The distance from the reference around which students are most wanted."""
+        return self.tolerance or TOLERANCE / 2
 
     @property
     def free(self) -> list[int]:
@@ -49,19 +52,15 @@ class SearchSpec:
 
     def cost(self, inputs: Inputs) -> float:
         """What the search minimises beside the loss: the price of the inputs, or their number."""
-        if self.assays is None:
-            return len(inputs)
-        return sum(self.prices[assay] for assay in sorted({self.assays[i] for i in inputs}))
+        return cost_of(inputs, self.assays, self.prices)
 
     def size(self, scored: Scored) -> tuple[float, int]:
         """Its place on the front: the cost of its inputs, then their number."""
         return self.cost(scored.genome.inputs), len(scored.genome.inputs)
 
-    def overselected(self, scored: Scored) -> bool:
-        """Whether its inputs fit the validation rows so well by chance that those rows can tell no
-        more of it. Among thousands of columns, a few will part any few dozen rows."""
-        by_chance = len(scored.genome.inputs) * math.log(self.n_inputs) / self.n_rows
-        return by_chance > OVERSELECTED and scored.selection_bias > OVERSELECTED * abs(scored.loss)
+    def for_reference(self) -> SearchSpec:
+        """The caps and the tolerance are for its students."""
+        return replace(self, max_inputs=None, max_weights=None, tolerance=TOLERANCE)
 
     def first(self, ranked: Iterable[int], count: int | None = None) -> Inputs:
         """The inputs that must stay, topped up from a ranking to `count` or to the cap."""
@@ -72,8 +71,9 @@ class SearchSpec:
             chosen.add(int(i))
         return tuple(sorted(chosen))
 
-    def allows(self, inputs: Inputs) -> bool:
-        return len(inputs) <= self.cap and all(i in inputs for i in self.keep)
+    def allows(self, inputs: Inputs, n_weights: int = 0) -> bool:
+        light = self.max_weights is None or n_weights <= self.max_weights
+        return light and len(inputs) <= self.cap and all(i in inputs for i in self.keep)
 
     def candidate(
         self, inputs: Iterable[int], architecture: Architecture, share: float = 1, **more: Any
@@ -82,3 +82,9 @@ class SearchSpec:
         chosen = tuple(sorted(inputs))
         genome = Genome(chosen, architecture, self.space.training) if chosen else CONSTANT
         return Candidate(genome, share * self.effort.fidelity, self.folds, **more)
+
+
+def cost_of(inputs: Inputs, assays: Sequence[int] | None, prices: Sequence[float]) -> float:
+    if assays is None:
+        return len(inputs)
+    return sum(prices[assay] for assay in sorted({assays[i] for i in inputs}))

@@ -17,11 +17,11 @@ LEAST_LEAD = 2
 @dataclass(frozen=True)
 class SearchResult:
     """finalists     : what is worth confirming
-    front         : the best at each cost, cheapest first, with any known selection bias
+    front         : the best at each cost, cheapest first
     ranking       : the inputs, likeliest first
     required_lead : the standard errors by which a finalist has to beat the constant model
-    trim_to       : how far the pick may be trimmed of weak inputs; None if it has to stay whole
-    fold_choices  : for some numbers of inputs, those that each fold chose by itself
+    distils       : whether the winner is only the reference, which students are to follow
+    fold_rankings : each fold's own ranking
     """
 
     finalists: list[Scored]
@@ -30,8 +30,8 @@ class SearchResult:
     generation: int
     stopped_by: StoppedBy
     required_lead: float
-    trim_to: int | None = None
-    fold_choices: dict[int, tuple[Inputs, ...]] = field(default_factory=dict)
+    distils: bool = False
+    fold_rankings: list[list[int]] = field(default_factory=list)
 
 
 class Strategy(Planner):

@@ -1,7 +1,7 @@
 """Mating and mutation of genomes, on DEAP's operators."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
 
@@ -12,13 +12,10 @@ from autonn.networks.stack import Architecture
 from autonn.strategies.messages import Genome
 from autonn.strategies.spec import SearchSpec
 
-BLIND, CROSS, RESHAPE = 0.2, 0.3, 0.4
-"""The shares of moves that ignore the ranking, of children that have two parents, and of
-mutations that change the architecture."""
+CROSS, RESHAPE = 0.3, 0.4
+"""The shares of children that have two parents, and of mutations that change the architecture."""
 FURTHER_MOVE, FURTHER_RESHAPE = 0.25, 0.6
 """The chance of one more change: of a child's inputs, and of a random genome's architecture."""
-SWAPS, CAPPED_SWAPS = 2, 8
-"""Swaps for each addition and each drop. Under a tight cap, only swaps can help."""
 GLOBAL_RANDOM = Lock()
 
 
@@ -35,15 +32,10 @@ def seeded(rng: np.random.Generator) -> Iterator[None]:
 
 
 class Variation:
-    """Use within `seeded`. With a `ranking`, likely inputs go on sooner and off later."""
+    """Use within `seeded`."""
 
-    def __init__(
-        self, spec: SearchSpec, ranking: Sequence[int] | None = None, cap_binds: bool = False
-    ) -> None:
-        self.spec, self.ranking = spec, ranking
-        self.rank = {i: place for place, i in enumerate(ranking or ())}
-        self.cap_binds = cap_binds
-        """Whether the cap is so tight that moves should mostly change which inputs fill it."""
+    def __init__(self, spec: SearchSpec) -> None:
+        self.spec = spec
         self.neighbours: dict[Architecture, list[Architecture]] = {}
 
     def child(self, mother: Genome, father: Genome) -> tuple[set[int], Architecture]:
@@ -54,7 +46,7 @@ class Variation:
             mixed, _ = tools.cxUniform(*switches, indpb=0.5)
             inputs = {i for i, on in zip(either, mixed, strict=True) if on}
             shape = random.choice([shape, father.architecture])
-        elif random.random() < RESHAPE / (1 + self.cap_binds) and self.near(shape):
+        elif random.random() < RESHAPE and self.near(shape):
             shape = self.reshaped(shape)
         else:
             self.move(inputs)
@@ -80,9 +72,7 @@ class Variation:
 
     def move(self, inputs: set[int]) -> None:
         """Add an input, drop one, or swap two. A dropped input may take its assay along."""
-        kind = random.choice(
-            ["add", "drop", *["swap"] * (CAPPED_SWAPS if self.cap_binds else SWAPS)]
-        )
+        kind = random.choice(["add", "drop", "swap", "swap"])
         added = self.to_add(inputs) if kind != "drop" else None
         if kind != "add" and (dropped := self.to_drop(inputs)) is not None:
             assays = self.spec.assays
@@ -93,23 +83,15 @@ class Variation:
             inputs.add(added)
 
     def to_add(self, inputs: set[int]) -> int | None:
-        n_off = self.spec.n_inputs - len(inputs)
-        if not n_off:
+        if len(inputs) == self.spec.n_inputs:
             return None
-        if self.ranking is None or random.random() < BLIND:
-            while (i := random.randrange(self.spec.n_inputs)) in inputs:
-                pass
-            return i
-        place = int(random.expovariate(1 / (4 + len(inputs) / 2))) % n_off
-        return [i for i in self.ranking[: place + len(inputs) + 1] if i not in inputs][place]
+        while (i := random.randrange(self.spec.n_inputs)) in inputs:
+            pass
+        return i
 
     def to_drop(self, inputs: set[int]) -> int | None:
         free = sorted(inputs.difference(self.spec.keep))
-        if not free:
-            return None
-        if self.ranking is None or random.random() < BLIND:
-            return random.choice(free)
-        return max(random.choices(free, k=2), key=self.rank.__getitem__)
+        return random.choice(free) if free else None
 
     def repaired(self, inputs: set[int]) -> set[int]:
         inputs.update(self.spec.keep)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from autonn.errors import AutoNNError
 from autonn.execution.job import Priority, Round
 from autonn.model.predictor import Predictor
 from autonn.results.findings import Shortfall
 from autonn.sampling import Array
 from autonn.strategies.messages import Scored
-from autonn.training.finishing import train_model
+from autonn.strategies.selection import Option, Selection
+from autonn.training.finishing import Models, train_model
 from autonn.training.folds import Folds
 from autonn.training.training_set import TrainingSet
 
@@ -21,21 +23,43 @@ share of the lead over the constant model. It has trained on those rows, so it s
 
 @dataclass(frozen=True)
 class Checked:
-    model: Predictor
+    """`pick` is the search's, unless its model went wrong and another has taken its place."""
+
+    models: Models
+    pick: Option
     shortfall: Shortfall | None
 
 
 def checked(
-    model: Predictor, pick: Scored, searched: TrainingSet, all_rows: TrainingSet
+    models: Models, selection: Selection, searched: TrainingSet, all_rows: TrainingSet
 ) -> Round[Checked]:
-    """One that falls short is trained again, and the better of the two is kept."""
-    if (shortfall := shortfall_of(model, pick, searched)) is None:
-        return Checked(model, None)
-    if second := (yield from train_model(all_rows, pick, Priority.MUST_FINISH, again=True)):
-        left = shortfall_of(second, pick, searched)
+    """A student that falls short gives way to the reference, where the caps allow it. Any other
+    model is trained again, and the better of the two is kept."""
+    allowed = {each: model for each, model in models.items() if within_caps(each, model, searched)}
+    if not allowed:
+        least = min(model.n_weights for model in models.values())
+        raise AutoNNError(f"max_weights is too low: the smallest model found has {least} weights.")
+    pick = selection.pick
+    if pick not in allowed:  # on all rows, a category may have a level more
+        pick = min(allowed, key=lambda each: each.scored.loss)
+    if (
+        pick.student
+        and selection.reference in allowed
+        and shortfall_of(models[pick], pick.scored, searched)
+    ):
+        pick = selection.reference
+    shortfall = shortfall_of(models[pick], pick.scored, searched)
+    if shortfall is None or pick.student:
+        return Checked(models, pick, shortfall)
+    if second := (yield from train_model(all_rows, pick.scored, Priority.MUST_FINISH, again=True)):
+        left = shortfall_of(second, pick.scored, searched)
         if left is None or left.own < shortfall.own:
-            return Checked(second, left)
-    return Checked(model, shortfall)
+            return Checked(models | {pick: second}, pick, left)
+    return Checked(models, pick, shortfall)
+
+
+def within_caps(option: Option, model: Predictor, training: TrainingSet) -> bool:
+    return training.spec.allows(option.genome.inputs, model.n_weights)
 
 
 def shortfall_of(model: Predictor, pick: Scored, searched: TrainingSet) -> Shortfall | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from autonn.networks.families import FAMILIES
 from autonn.strategies.messages import Genome
-from autonn.tables.encoding.basis import BINS
+from autonn.tables.encoding.basis import KINDS
 from autonn.training.data import TrainingData
 
 ROWS_SHOWN, LEAST_ROWS = 1536, 600
@@ -50,7 +50,7 @@ class CostModel:
         shape = max((genome.architecture for genome in genomes), key=lambda s: sum(s.hidden))
         inputs = set().union(*(genome.inputs for genome in genomes))
         n_features = int(
-            sum(self.widths[i] + BINS[shape.numbers] * self.numbers[i] for i in inputs)
+            sum(self.widths[i] + KINDS[shape.numbers].n_bins * self.numbers[i] for i in inputs)
         )
         family, batch = FAMILIES[shape.family], min(n_rows, genomes[0].training.batch_size)
         n_members, sizes = n_each * len(genomes), (shape, n_features, self.n_outputs, n_rows)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from autonn.execution.job import Priority, Round, Task
 from autonn.rounds import Pending, complete
-from autonn.strategies.messages import Answer, Candidate, RankInputs, Relevance, Result
+from autonn.strategies.messages import Candidate, RankInputs, Relevance, Result
 from autonn.strategies.planner import Planner
 from autonn.training.evaluation import Evaluate
 from autonn.training.history import Log
@@ -22,9 +22,7 @@ def follow(planner: Planner, training: TrainingSet, log: Log) -> Round[None]:
         yield from complete(results, rankings)
         log.add(planner, candidates, results.result)
         scored, ranked = iter(results.result), iter(rankings.result)
-        answers: list[Answer] = [
-            next(scored) if isinstance(each, Candidate) else next(ranked) for each in batch
-        ]
+        answers = [next(scored) if isinstance(each, Candidate) else next(ranked) for each in batch]
         planner.tell(answers)
 
 

@@ -1,26 +1,58 @@
-"""From a search's candidates to finished models."""
+"""From a search's options to finished models."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from autonn.errors import AutoNNError
 from autonn.execution.job import Priority, Round, Task
+from autonn.model.committee import Committee
 from autonn.model.predictor import Predictor, topology
 from autonn.rounds import together
+from autonn.strategies.genetic.picking import batches_of
 from autonn.strategies.messages import Scored
-from autonn.strategies.refinement import Selection
+from autonn.strategies.selection import Option, Selection
 from autonn.training.cost_model import steps_of
+from autonn.training.graduation import Graduate, work_of_finalists
+from autonn.training.lessons import Teacher, lessons_from
 from autonn.training.refit import Recipe, Refit
 from autonn.training.training_set import TrainingSet
+from autonn.training.transfer import TransferRows
+
+Models = dict[Option, Predictor]
+"""Those of a selection's options that there was time for, and that did not diverge."""
 
 
 def recipe_for(training: TrainingSet, scored: Scored) -> Recipe:
-    """A committee is bagged where training was best stopped early. A linear model needs none."""
+    """A committee is bagged where training was best stopped early."""
     genome, fit = scored.genome, scored.result.fit
-    if genome.architecture.is_solved:
-        return Recipe([genome], scored.candidate.fidelity, fit, size=1)
+    size = 1 if genome.architecture.is_solved else training.spec.committee
     early = fit.overfitted or bool(genome.training.patience)
-    bagging = "committee" if early and "committee" in training.data.splits else None
-    return Recipe([genome], scored.candidate.fidelity, fit, training.problem.committee, bagging)
+    bagging = "committee" if early and size > 1 and "committee" in training.data.splits else None
+    return Recipe([genome], scored.candidate.fidelity, fit, size, bagging)
+
+
+def train_committee(
+    training: TrainingSet, recipe: Recipe, priority: Priority
+) -> Round[Committee | None]:
+    n_rows = len(training.data.Y)
+    steps = steps_of(recipe.genomes[0], recipe.fidelity, n_rows)
+    work = training.cost_model.cost(recipe.genomes, recipe.size, steps, n_rows).nanoseconds
+    (answer,) = yield [Task(Refit(recipe), training.data, training.name, work, priority)]
+    return answer and answer.committee
+
+
+def predictor_of(training: TrainingSet, scored: Scored, committee: Committee) -> Predictor:
+    problem, genome, n_rows = training.problem, scored.genome, len(training.data.Y)
+    return Predictor(
+        encoder=training.encoder.only(genome.inputs),
+        committee=committee,
+        topology=topology(
+            genome.architecture, len(genome.inputs), problem.target.n_outputs, n_rows
+        ),
+        parameters=committee.parameters(n_rows),
+        cost=problem.spec.cost(genome.inputs),
+        loss=scored.loss,
+    )
 
 
 def train_model(
@@ -30,40 +62,56 @@ def train_model(
 
     again : whether to do it as validation did: with other seeds, and each network on one fold
     """
-    problem, genome, fidelity = training.problem, scored.genome, scored.candidate.fidelity
     recipe = recipe_for(training, scored)
     if again:
         recipe = replace(recipe, bagging="search", seed=recipe.seed + 1)
-    n_rows = len(training.data.Y)
-    cost = training.cost_model.cost(
-        [genome], recipe.size, steps_of(genome, fidelity, n_rows), n_rows
-    )
-    task = Task(Refit(recipe), training.data, training.name, cost.nanoseconds, priority)
-    (answer,) = yield [task]
-    if answer is None or answer.committee is None:
-        return None
-    return Predictor(
-        encoder=training.encoder.only(genome.inputs),
-        committee=answer.committee,
-        topology=topology(
-            genome.architecture, len(genome.inputs), problem.target.n_outputs, n_rows
-        ),
-        parameters=answer.committee.parameters(n_rows),
-        cost=problem.spec.cost(genome.inputs),
-        loss=scored.loss,
-    )
+    committee = yield from train_committee(training, recipe, priority)
+    return predictor_of(training, scored, committee) if committee else None
 
 
-def train_pick(training: TrainingSet, pick: Scored) -> Round[Predictor]:
-    """A model that the run cannot do without."""
-    model = yield from train_model(training, pick, Priority.MUST_FINISH)
-    if model is None:
+def train_options(training: TrainingSet, selection: Selection) -> Round[Models]:
+    """The pick and the reference are always among them."""
+    ordinary = [each for each in selection.options if each.student is None]
+    trained = yield from together(
+        train_model(training, each.scored, priority_of([each], selection)) for each in ordinary
+    )
+    models = {each: model for each, model in zip(ordinary, trained, strict=True) if model}
+    if selection.reference in models and len(ordinary) < len(selection.options):
+        models |= yield from train_students(training, selection, models[selection.reference])
+    if selection.pick not in models or selection.reference not in models:
         raise AutoNNError("Every network diverged. Lower the space's learning_rate.")
-    return model
+    return {each: models[each] for each in selection.options if each in models}
 
 
-def train_front(training: TrainingSet, selection: Selection) -> Round[list[Predictor]]:
-    """The pick, and before it those of the smaller models that there was time for."""
-    smaller = [train_model(training, scored) for scored in selection.front[:-1]]
-    models = yield from together([*smaller, train_pick(training, selection.pick)])
-    return [model for model in models if model]
+def train_students(
+    training: TrainingSet, selection: Selection, reference: Predictor
+) -> Round[Models]:
+    rows = TransferRows.of(training.data, selection.likeliest, split=None)
+    teacher = Teacher(rows, reference.committee, selection.reference.genome.inputs)
+    lessons = yield from lessons_from(teacher, training.name, Priority.MUST_FINISH)
+    assert lessons
+    options = {each.student: each for each in selection.options if each.student}
+    own, steps = selection.pick.student, training.spec.effort.evolution.last_steps
+    batches = ([[own]] if own else []) + batches_of([each for each in options if each is not own])
+    answers = yield [
+        Task(
+            Graduate(batch, steps, selection.reference.scored.result.fit.threshold),
+            lessons,
+            lessons.name,
+            work_of_finalists(batch),
+            priority_of([options[each] for each in batch], selection),
+        )
+        for batch in batches
+    ]
+    return {
+        options[student]: predictor_of(training, options[student].scored, committee)
+        for batch, answer in zip(batches, answers, strict=True)
+        if answer
+        for student, committee in zip(batch, answer.committees, strict=True)
+        if committee
+    }
+
+
+def priority_of(options: Sequence[Option], selection: Selection) -> Priority:
+    needed = selection.pick in options or selection.reference in options
+    return Priority.MUST_FINISH if needed else Priority.NORMAL

@@ -71,19 +71,23 @@ class Folds:
                 Y, weights = data.Y[self.validated].T, self.weights[np.concatenate(self.valid)]
                 logit_scale = best_logit_scale(scores, prior, Y, weights)
             calibration = Calibration.of_logits(prior, logit_scale)
-        made = self.beside_truth(calibration.outputs(scores[None]))
+        values = calibration.outputs(scores[None])
+        threshold = data.rule.best_threshold(data.metric, self.beside_truth(values))
+        found = self.result(values, threshold, Extras.BLOCK_LOSSES in candidate.extras)
+        return replace(found, fit=Fit(logit_scale=logit_scale, threshold=threshold))
+
+    def result(self, values: Array, threshold: float | None, by_block: bool = True) -> Result:
+        """Of `values` for the `validated` rows."""
+        data, made = self.data, self.beside_truth(values)
+        if not np.isfinite(values).all():
+            return DIVERGED
         if not data.classify:
-            exact = np.abs(made.values - made.truth) < ROUNDING * calibration.gain
-            made = replace(made, values=np.where(exact, made.truth, made.values))
-        threshold = data.rule.best_threshold(data.metric, made)
+            exact = np.abs(values - made.truth) < ROUNDING * data.to_units.gain
+            made = replace(made, values=np.where(exact, made.truth, values))
         made = data.rule.labelled(made, threshold)
         if not math.isfinite(loss := data.metric.loss(made)):
             return DIVERGED
-        by_block = (
-            data.metric.block_losses(made) if Extras.BLOCK_LOSSES in candidate.extras else None
-        )
-        fit = Fit(logit_scale=logit_scale, threshold=threshold)
-        return Result(loss, fit=fit, block_losses=by_block)
+        return Result(loss, block_losses=data.metric.block_losses(made) if by_block else None)
 
     def priors(self) -> Array:
         """(n_outputs, n_validation_rows): the logits of each fold's constant model."""

@@ -1,5 +1,6 @@
 """Notes each evaluation of a search as it is made."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -7,6 +8,8 @@ from functools import cache, partial
 from autonn.model.predictor import topology
 from autonn.problem.problem import Problem
 from autonn.results.history import History
+from autonn.strategies.genetic.evolution import Evolution
+from autonn.strategies.genetic.island import Trial
 from autonn.strategies.messages import Candidate, Result
 from autonn.strategies.planner import Planner
 
@@ -18,6 +21,7 @@ class Line:
     candidate: Candidate
     loss: float
     parameters: int
+    distance: float = math.nan
 
 
 class Log:
@@ -28,6 +32,19 @@ class Log:
         self.lines += [
             Line(planner.stage, planner.generation, candidate, result.loss, result.parameters)
             for candidate, result in zip(batch, results, strict=True)
+        ]
+
+    def add_trials(self, evolution: Evolution, trials: Sequence[Trial]) -> None:
+        self.lines += [
+            Line(
+                stage=evolution.stage,
+                generation=each.generation,
+                candidate=Candidate(each.genome, evolution.spec.effort.fidelity),
+                loss=evolution.loss_at(each.distance),
+                parameters=each.n_weights,
+                distance=each.distance,
+            )
+            for each in sorted(trials, key=lambda each: each.generation)
         ]
 
     def history(self, problem: Problem) -> History:
@@ -48,4 +65,5 @@ class Log:
             fidelity=[line.candidate.fidelity for line in lines],
             per_fold=[line.candidate.fold_inputs is not None for line in lines],
             loss=[line.loss for line in lines],
+            distance=[line.distance for line in lines],
         )

@@ -30,7 +30,8 @@ SEED = 2
 class Recipe:
     """How to train `size` networks for each of some genomes, which differ only in their inputs.
 
-    bagging : the split of which each network leaves out a fold, to tell it when to stop
+    bagging : the split of which each network leaves out a fold
+    blind   : whether that fold is to score it, and so may not tell it when to stop
     """
 
     genomes: Sequence[Genome]
@@ -39,6 +40,7 @@ class Recipe:
     size: int
     bagging: str | None = None
     seed: int = SEED
+    blind: bool = False
 
     def features(self, data: TrainingData, sample: Sample) -> Features:
         input_sets = [genome.inputs for genome in self.genomes]
@@ -57,14 +59,14 @@ class Recipe:
                 features=features.masks[genome.inputs],
                 rows=train[i % len(roles)],
                 seed=data.seed_of(self.seed, i),
-                stopping=stopping[i % len(roles)],
+                stopping=None if self.blind else stopping[i % len(roles)],
             )
             for genome in self.genomes
             for i in range(self.size)
         ]
         steps = steps_of(first, self.fidelity, n_rows)
         stack = features.stack(data, sample.rows, members, steps, data.seed_of(self.seed), pace)
-        if self.bagging:
+        if self.bagging and not self.blind:
             stack = replace(stack, monitored=np.eye(len(members), dtype=np.float32))
         elif first.architecture.is_solved or n_rows <= MANY_MORE_ROWS * data.n_rows(self.fidelity):
             stack = replace(stack, stop_at=self.fit.stop_at)

@@ -11,6 +11,7 @@ from autonn.networks.stack import Array
 from autonn.problem.metrics import spread_of
 from autonn.problem.problem import Problem
 from autonn.problem.splits import FOLDS, SplitRules
+from autonn.strategies.messages import HELD_BACK
 from autonn.tables.columns import Taken
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.encoder import Encoder
@@ -37,7 +38,6 @@ class TrainingSet:
             problem.spec,
             seed=self.seed,
             classify=bool(problem.target.classes),
-            n_rows=len(self.rules.truth),
             near_copies=copies.of,
         )
 
@@ -106,6 +106,7 @@ class TrainingSet:
     def splits(self, rules: SplitRules, rng: np.random.Generator) -> dict[str, Array]:
         problem, n_folds = self.problem, self.spec.space.restarts
         splits = {name: rules.inner(n_folds, rng) for name in ("search", "fresh")}
-        if rules.times is None and not rules.has_user_folds and problem.committee > 1:
-            splits["committee"] = rules.own(max(FOLDS, problem.committee), rng)
+        splits[HELD_BACK] = rules.merged(splits["fresh"])[-1:]
+        if rules.times is None and not rules.has_user_folds and problem.spec.committee > 1:
+            splits["committee"] = rules.own(max(FOLDS, problem.spec.committee), rng)
         return splits | (rules.nested(rng) if problem.strategy.nests else {})

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from autonn.errors import AutoNNError
 from autonn.tables.columns import typed
-from autonn.tables.encoding.basis import BINS, Basis
+from autonn.tables.encoding.basis import KINDS, Basis
 from autonn.tables.encoding.encoder import Encoder
 from autonn.tables.encoding.preparation import Preparation
 from autonn.tables.reading import reader
@@ -53,7 +53,7 @@ def test_percent_signs_follow_the_training_units():
     assert encoded([10, 20, 30], ["30%"]) == pytest.approx(encoded([10, 20, 30], [30]))
 
 
-@pytest.mark.parametrize("kind", BINS)
+@pytest.mark.parametrize("kind", KINDS)
 @given(values=st.lists(st.floats(-1e100, 1e100) | st.just(np.nan), min_size=1, max_size=30))
 def test_any_numbers_give_finite_features(kind, values):
     Z = encoded(values)

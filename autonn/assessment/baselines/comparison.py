@@ -70,14 +70,14 @@ def fit(name: str, fold: OuterFold, rows: RawRows | None) -> Round[Fitted]:
 
 
 def on_all_inputs(fold: OuterFold) -> Round[Fitted]:
-    network, problem = fold.selection.with_inputs, fold.training.problem
+    network, problem = fold.selection.network, fold.training.problem
     shape = network.genome.architecture
     inputs = tuple(sorted({*fold.selection.ranking[:MOST_INPUTS], *fold.selection.inputs}))
     if len(inputs) > MOST_BINNED and "bins" in shape.numbers:
         plain = problem.spec.space.shape(shape, numbers="plain")
         network = replace(network, candidate=network.candidate.but(architecture=plain))
     bagging = "search" if shape.is_solved else None  # more inputs need another penalty
-    size = min(MOST_MEMBERS, problem.committee)
+    size = min(MOST_MEMBERS, problem.spec.committee)
     values = yield from retrain(fold, network, [inputs], size, bagging)
     return Fitted(values[0] if values else None)
 

@@ -11,12 +11,13 @@ from autonn.assessment.evidence.verdicts import verdicts
 from autonn.assessment.folds import OuterFold, pooled
 from autonn.assessment.retraining import retrain
 from autonn.execution.job import Round
+from autonn.model.predictor import Predictor
 from autonn.networks.stack import Training
 from autonn.problem.metrics import default_metric
 from autonn.results.inputs import Evidence
 from autonn.rounds import Pending, complete, together
-from autonn.strategies.messages import Scored
-from autonn.strategies.refinement import Selection
+from autonn.strategies.messages import CONSTANT, Scored
+from autonn.strategies.selection import Selection
 from autonn.training.finishing import train_model
 from autonn.training.training_set import TrainingSet
 
@@ -49,11 +50,11 @@ def test_inputs(
     tested = tuple(sorted([i for i in selection.ranking if i in inside][:MOST_TESTED]))
     related = relatedness(training.data.Z, training.data.owners, tested)
     variants = Variants.plan(selected, tested, selection.ranking, related)
-    network = shortened(selection.with_inputs, spec.space.training)
+    network = shortened(selection.network, spec.space.training)
     # Folds average out the chance in a training; a lone holdout gets two networks for that.
     size = 1 if len(folds) > 1 or spec.effort.fidelity < 1 else 2
     retrained = Pending(together(retrain(f, network, variants.input_sets, size) for f in folds))
-    models = Pending(together(train_model(fold.training, selection.pick) for fold in folds))
+    models = Pending(together(train_on(fold, selection) for fold in folds))
     yield from complete(retrained, models)
 
     by_fold = [values for values in retrained.result if values]
@@ -68,6 +69,17 @@ def test_inputs(
     return verdicts(
         variants, metric, predictions, importances(folds, committees, selected, tested), names
     )
+
+
+def train_on(fold: OuterFold, selection: Selection) -> Round[Predictor | None]:
+    """A model of the selected inputs that never saw the fold's held-out rows. No student will do
+    in a nested fold: its weights evolved on all rows."""
+    if fold.selection is selection and selection.pick in fold.models:
+        return fold.models[selection.pick]
+    network = shortened(selection.network, fold.training.spec.space.training)
+    genome = replace(network.genome, inputs=selection.inputs) if selection.inputs else CONSTANT
+    candidate = replace(network.candidate, genome=genome)
+    return (yield from train_model(fold.training, Scored(candidate, network.result)))
 
 
 def shortened(network: Scored, usual: Training) -> Scored:

@@ -21,6 +21,7 @@ FUNCTIONS: dict[op.Function, str] = {
     "maximum": "fmax({}, {})",
     "sqrt": "sqrt({})",
     "exp": "exp({})",
+    "log": "log({})",
     "tanh": "tanh({})",
     "sin": "sin({})",
     "floor": "floor({})",

@@ -10,6 +10,7 @@ from autonn.errors import AutoNNError
 from autonn.model.committee import Committee
 from autonn.model.export.operations import Count, Expression, Lookup, Program, Read, Softmax, Vector
 from autonn.model.predictor import Predictor
+from autonn.networks.stack import Array
 from autonn.tables.encoding.basis import CLIP, Basis
 from autonn.tables.encoding.calendar import MONTHS, WEEK, Calendar, month_and_day, weekday
 from autonn.tables.encoding.category import Category
@@ -39,6 +40,8 @@ def describe(model: Predictor) -> Program:
             else number(program, i, known)
         )
     X = features(program, committee.basis, program.join("encoded", *columns))
+    if committee.curves:
+        X = program.dense("curves", X, np.pad(committee.curves.matrix, ((0, 0), (0, 1))))
     outputs = [member(program, committee, i, X) for i in range(committee.size)]
     mean = program.compute("mean", reduce(add, outputs) / float(len(outputs)))
     if (floor := committee.calibration.floor) is not None:
@@ -99,16 +102,25 @@ def features(program: Program, basis: Basis, Z: Vector) -> Vector:
         mixed = program.select("mixed", Z, basis.mixed)
         centred = program.compute("centred", mixed.clip(-CLIP, CLIP) - basis.mean)
         mixing = np.column_stack([basis.mixing.T, np.zeros(mixed.width)])
-        whitened = program.dense("whitened", centred, mixing)
-        places = np.arange(Z.width)
-        places[basis.mixed] = Z.width + np.arange(mixed.width)
-        Z = program.select("encoded", program.join("both", Z, whitened), places)
+        Z = replaced(program, Z, basis.mixed, program.dense("whitened", centred, mixing))
+    if len(basis.logged):
+        amounts = (program.select("amounts", Z, basis.logged) - basis.origin).apply("single")
+        logarithms = program.compute(
+            "logarithms", amounts.apply("maximum", basis.floor).apply("log")
+        )
+        Z = replaced(program, Z, basis.logged, logarithms)
     values = program.compute("squashed", Z / (Z * Z * basis.softness + 1.0).apply("sqrt"))
     if len(basis.binned):
         binned = program.select("binned", values if basis.squashed_bins else Z, basis.binned)
         bins = program.compute("bins", binned.clip(basis.low, basis.high))
         values = program.join("with_bins", values, bins)
     return program.compute("features", values * basis.gain + basis.shift)
+
+
+def replaced(program: Program, Z: Vector, columns: Array, values: Vector) -> Vector:
+    places = np.arange(Z.width)
+    places[columns] = Z.width + np.arange(values.width)
+    return program.select("encoded", program.join("both", Z, values), places)
 
 
 def member(program: Program, committee: Committee, index: int, X: Vector) -> Vector:

@@ -24,6 +24,7 @@ OPERATORS: dict[op.Function, str] = {
     "maximum": "Max",
     "sqrt": "Sqrt",
     "exp": "Exp",
+    "log": "Log",
     "tanh": "Tanh",
     "sin": "Sin",
     "floor": "Floor",

@@ -11,8 +11,8 @@ import numpy as np
 from autonn.networks.stack import Array
 
 Function = Literal[
-    "add", "subtract", "multiply", "divide", "minimum", "maximum", "sqrt", "exp", "tanh", "sin",
-    "floor", "single", "missing", "filled",
+    "add", "subtract", "multiply", "divide", "minimum", "maximum", "sqrt", "exp", "log", "tanh",
+    "sin", "floor", "single", "missing", "filled",
 ]  # fmt: skip
 """`single` rounds to single precision. `missing(x)` is 1 where x is not finite and else 0, and
 `filled(x, y)` is y there and else x."""

@@ -1,1 +1,1 @@
-"""The default strategy: rank the inputs, score ever fewer of them, then evolve."""
+"""The second half of the default search: small students evolve against the reference."""

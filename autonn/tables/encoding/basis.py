@@ -1,6 +1,7 @@
 """How a network sees the scaled numbers: the `numbers` gene. No basis reads the target."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,16 +9,25 @@ from autonn.sampling import Array, Rows, some_rows
 from autonn.tables.encoding.compact import CompactMatrix
 from autonn.tables.encoding.number import LARGEST
 
-BINS = {"linear": 0, "linear-bins": 16, "plain": 0, "whitened": 0, "bins": 8, "fine-bins": 20}
-SQUASH = {
-    "linear": np.inf,
-    "linear-bins": np.inf,
-    "plain": 3,
-    "whitened": 3,
-    "bins": 3,
-    "fine-bins": 10,
+
+@dataclass(frozen=True)
+class Kind:
+    """bound : what it squashes its numbers to"""
+
+    bound: float
+    n_bins: int = 0
+
+
+KINDS = {
+    "linear": Kind(np.inf),
+    "linear-bins": Kind(np.inf, 16),
+    "plain": Kind(3),
+    "log": Kind(3),
+    "whitened": Kind(3),
+    "coarse-bins": Kind(3, 3),
+    "bins": Kind(3, 8),
+    "fine-bins": Kind(10, 20),
 }
-"""The bound that each kind squashes its numbers to."""
 SAMPLE_ROWS = 2000
 """Enough to place 20 bins; a basis is fitted for every stack, so it has to be quick."""
 CLIP, RIDGE = 6.0, 1e-7
@@ -27,13 +37,25 @@ MOST_STRETCH = 3
 """Of a squashed number, to give it unit spread. A linear one keeps its scale, or is narrowed."""
 BIN_GAIN = 3.0
 """The length of all of a column's bins together. It makes them learn about as fast as it does."""
+SMALL_AMOUNTS, FINEST = 0.1, 1e-3
+"""An amount that can be zero has this quantile of its other values added before its logarithm is
+taken. The second is a share of its scale, below which single precision has lost the value."""
+
+
+def no_columns() -> Array:
+    return np.zeros(0, int)
+
+
+def empty() -> Array:
+    return np.zeros(0, np.float32)
 
 
 @dataclass(frozen=True)
 class Basis:
     """Matrix columns to features, in four steps, any of which may have nothing to do.
 
-    1. Whiten: the columns `mixed`, clipped and less `mean`, are multiplied by `mixing`.
+    1. Whiten: the columns `mixed`, clipped and less `mean`, are multiplied by `mixing`. Or take
+       logarithms, of the columns `logged`, less `origin` and raised to at least `floor`.
     2. Squash: z / sqrt(1 + `softness` z^2), which tames outliers.
     3. Bin: one more feature for each entry of `binned`, that column clipped to `low`..`high`.
        The bins take the column as it was before squashing, so they keep a long tail straight.
@@ -45,46 +67,61 @@ class Basis:
     mean: Array
     mixing: Array
     softness: Array
-    binned: Array
-    low: Array
-    high: Array
-    gain: Array
-    shift: Array
+    binned: Array = field(default_factory=no_columns)
+    low: Array = field(default_factory=empty)
+    high: Array = field(default_factory=empty)
+    gain: Array = field(default_factory=empty)
+    shift: Array = field(default_factory=empty)
     squashed_bins: bool = False
+    logged: Array = field(default_factory=no_columns)
+    origin: Array = field(default_factory=empty)
+    floor: Array = field(default_factory=empty)
 
     @classmethod
     def fit(
-        cls, matrix: Array | CompactMatrix, numeric: Array, kind: str, bounds: Array | None = None
+        cls,
+        matrix: Array | CompactMatrix,
+        numeric: Array,
+        kind: str | Sequence[str],
+        bounds: Array | None = None,
     ) -> "Basis":
-        """matrix : (n_rows, n_columns); numeric, bounds : as an encoder gives them"""
-        Z = matrix[some_rows(len(matrix), SAMPLE_ROWS)]
-        mixed = np.flatnonzero(numeric & (kind == "whitened"))
+        """matrix : (n_rows, n_columns); numeric, bounds : as an encoder gives them
+        kind   : for all columns, or for each
+        """
+        Z, names = matrix[some_rows(len(matrix), SAMPLE_ROWS)], np.broadcast_to(kind, numeric.shape)
+        bounds = np.full((3, len(numeric)), np.nan) if bounds is None else bounds
+        bound = np.array([KINDS[name].bound for name in names.tolist()])
+        n_bins = np.array([KINDS[name].n_bins for name in names.tolist()], int) * numeric
+        mixed = np.flatnonzero(numeric & (names == "whitened"))
         mean, mixing = whitening(np.clip(Z[:, mixed], -CLIP, CLIP).astype(np.float64))
-        softness = (numeric / SQUASH[kind] ** 2).astype(np.float32)
-        none = np.zeros(0, np.float32)
-        bare = cls(mixed, mean, mixing, softness, np.zeros(0, int), none, none, none, none)
+        logged = np.flatnonzero(numeric & (names == "log") & (bounds[0] >= bounds[2]))
+        origin, floor = logarithms(Z[:, logged], bounds[:, logged])
+        softness = (numeric / bound**2).astype(np.float32)
+        softness[logged] = 0
+        bare = cls(mixed, mean, mixing, softness, logged=logged, origin=origin, floor=floor)
         values = bare.squashed(Z)
 
-        columns = np.flatnonzero(numeric & bool(BINS[kind]))
-        edges = [bin_edges(Z[:, column], BINS[kind]) for column in columns]
+        columns = np.flatnonzero(n_bins)
+        edges = [bin_edges(Z[:, column], n_bins[column]) for column in columns]
         for column, each in zip(columns, edges, strict=True):
-            if bounds is not None and len(each):  # a sample seldom holds the extremes
+            if len(each):  # a sample seldom holds the extremes
                 each[0] = np.fmin(each[0], bounds[0, column])
                 each[-1] = np.fmax(each[-1], bounds[1, column])
         counts = np.array([len(each[1:]) for each in edges], int)
         binned = np.repeat(columns, counts)
-        low = np.concatenate([none, *(each[:-1] for each in edges)])
-        high = np.concatenate([none, *(each[1:] for each in edges)])
+        low = np.concatenate([empty(), *(each[:-1] for each in edges)])
+        high = np.concatenate([empty(), *(each[1:] for each in edges)])
 
-        least = 1 if SQUASH[kind] == np.inf else 1 / MOST_STRETCH
+        least = np.where(bound == np.inf, 1, 1 / MOST_STRETCH)
+        least[logged] = FINEST
         spread = np.where(numeric, np.maximum(values.std(axis=0), least), 1)
         bin_gain = BIN_GAIN / np.sqrt(np.repeat(counts, counts)) / (high - low)
-        if SQUASH[kind] == np.inf:  # the outer pieces go on past the data
-            ends = np.cumsum(counts)[counts > 0]
-            low[ends - counts[counts > 0]], high[ends - 1] = -LARGEST, LARGEST
+        open_ended = (counts > 0) & (bound[columns] == np.inf)  # their outer pieces go on
+        ends = np.cumsum(counts)[open_ended]
+        low[ends - counts[open_ended]], high[ends - 1] = -LARGEST, LARGEST
         gain = np.concatenate([1 / spread, bin_gain]).astype(np.float32)
         means = np.concatenate([values.mean(0), np.clip(Z[:, binned], low, high).mean(0)])
-        return cls(mixed, mean, mixing, softness, binned, low, high, gain, -means * gain)
+        return replace(bare, binned=binned, low=low, high=high, gain=gain, shift=-means * gain)
 
     @property
     def sources(self) -> Array:
@@ -92,8 +129,9 @@ class Basis:
         return np.concatenate([np.arange(len(self.softness)), self.binned])
 
     def squashed(self, Z: Array) -> Array:
-        if len(self.mixed):
+        if len(self.mixed) or len(self.logged):
             Z = Z.copy()
+            Z[:, self.logged] = np.log(np.maximum(Z[:, self.logged] - self.origin, self.floor))
             Z[:, self.mixed] = (np.clip(Z[:, self.mixed], -CLIP, CLIP) - self.mean) @ self.mixing
         return Z / np.sqrt(1 + self.softness * np.square(Z))
 
@@ -136,6 +174,15 @@ def whitening(values: Array) -> tuple[Array, Array]:
     _, singular, axes = np.linalg.svd((values - mean) / np.sqrt(len(values)), full_matrices=False)
     variances = np.square(singular)
     return mean, axes.T / np.sqrt(variances + RIDGE * variances[0] + 1e-30) @ axes
+
+
+def logarithms(Z: Array, bounds: Array) -> tuple[Array, Array]:
+    """`Basis.origin` and `Basis.floor` for columns that are never negative."""
+    lowest, _, origin = bounds.astype(np.float32)
+    for i in np.flatnonzero(lowest - origin < FINEST):
+        amounts = Z[Z[:, i] > lowest[i], i] - origin[i]
+        origin[i] -= max(FINEST, np.quantile(amounts, SMALL_AMOUNTS) if len(amounts) else 1)
+    return origin, (lowest - origin) / 2
 
 
 def bin_edges(values: Array, n_bins: int) -> Array:

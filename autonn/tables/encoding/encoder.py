@@ -51,12 +51,13 @@ class Encoder:
 
     @cached_property
     def bounds(self) -> NDArray[np.float32]:
-        """(2, n_columns): the lowest and the highest scaled value of training; else NaN."""
-        bounds = np.full((2, len(self.owners)), np.nan, np.float32)
+        """(3, n_columns): the lowest and highest value of training, and zero, scaled; else NaN."""
+        bounds = np.full((3, len(self.owners)), np.nan, np.float32)
         for each, place in zip(self.inputs, self.starts, strict=True):
             if isinstance(each, Number) and not each.cuts:
                 bounds[0, place] = max((each.low - each.centre) / each.scale, -LARGEST)
                 bounds[1, place] = min((each.high - each.centre) / each.scale, LARGEST)
+                bounds[2, place] = -min(each.centre / each.scale, LARGEST)
         return bounds
 
     @property

@@ -10,8 +10,8 @@ import math
 from autonn.networks.stack import LINEAR, PIECEWISE
 from autonn.strategies.choice import choose
 from autonn.strategies.evaluations import Evaluations
-from autonn.strategies.genetic.ranking import Ranking, per_fold
 from autonn.strategies.messages import Candidate, Extras, Plan, Scored, order
+from autonn.strategies.reference.ranking import Ranking, per_fold
 from autonn.strategies.spec import SearchSpec
 
 HOPELESS, SURELY = 0.1, 2
@@ -44,8 +44,6 @@ class LinearPath:
         ranking = Ranking((yield from self.evaluations.forward_regression(curved=False)).orders)
         path = [per_fold(spec, base, ranking, size) for size in self.sizes()]
         self.scored += yield from self.evaluations.score(path, compete=False)
-        small = [each.genome.inputs for each in path if len(each.genome.inputs) <= EVERY_SIZE]
-        yield from self.evaluations.score(base.but(inputs=inputs) for inputs in small)
         few = per_fold(spec, base, ranking, min(spec.cap, MOST_PIECEWISE))
         yield from self.in_pieces([few, *(each.candidate for each in self.linear_finalists()[:1])])
 

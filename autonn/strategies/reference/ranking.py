@@ -32,17 +32,18 @@ class Ranking:
     def shared(self) -> list[int]:
         return self.orders[-1].tolist()
 
-    def revised(self, own: Array | None, shared: Array | None, discounts: Array) -> "Ranking":
-        """By the relevance in networks on each fold's own inputs, and in those on the shared ones.
+    def revised(self, relevance: Array | None, discounts: Array) -> "Ranking":
+        """By the relevance in networks on each fold's own inputs.
 
         Inputs that they did not have keep their order, behind the others. `discounts` are lower for
         the dear ones.
         """
-        if self.profile is None or own is None or shared is None:
+        if self.profile is None or relevance is None:
             return self
-        shares = np.vstack([normalised(own), normalised(shared).mean(axis=0)]) * discounts
+        shares = normalised(relevance)
+        shares = np.vstack([shares, shares.mean(axis=0)]) * discounts
         places = np.argsort(-np.take_along_axis(shares, self.orders, 1), axis=1, kind="stable")
-        return replace(Ranking.by(own), orders=np.take_along_axis(self.orders, places, 1))
+        return replace(Ranking.by(relevance), orders=np.take_along_axis(self.orders, places, 1))
 
     def enough(self, size: int) -> int:
         """How many of the top `size` hold all but a slight share of their relevance."""

@@ -1,0 +1,120 @@
+"""Levenberg-Marquardt: trains a small network in a few steps, each one Cholesky solve."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from autonn.networks.losses import SIGNED_ROWS, Squared
+from autonn.networks.stack import Array
+from autonn.networks.student import Network, Passes
+
+FIRST_DAMPING, LEAST_DAMPING = 1e-3, 1e-7
+"""Shares of the mean curvature. Below the second, single precision has lost the curvature."""
+EASED, STIFFENED, RETRIES = 0.2, 8, 6
+"""The factors on the damping after a step that gains and one that does not, and how often."""
+LEAST_GAIN = 0.003
+"""The share of the excess loss that a step has to gain to count."""
+CURVED_ROWS, CURVED_PER_WEIGHT = 300, 4
+"""The curvature takes most of the time, and needs only so many of the rows: the first, and the
+second for each weight. The gradient and the loss are those of all."""
+CALLS_NS, PRODUCT_NS, PASS_NS = 1e5, 0.016, 0.5
+"""Measured: NumPy's calls in a step, a term of the curvature, and a weight in a row of a pass."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """What a network is fitted to, in random order.
+
+    targets : (n_outputs, n_rows), values or probabilities
+    weights : (n_rows,), which sum to 1
+    least   : the loss of a perfect fit
+    """
+
+    targets: Array
+    weights: Array
+    loss: Squared
+    least: float
+
+    @classmethod
+    def of(cls, targets: Array, weights: Array, loss: Squared) -> "Examples":
+        targets, weights = targets.astype(np.float32), (weights / weights.sum()).astype(np.float32)
+        return cls(targets, weights, loss, float(loss.least(targets) @ weights))
+
+    def excess(self, scores: Array) -> float:
+        """Half the mean squared difference, or the Kullback-Leibler divergence."""
+        return float(self.loss.of(scores, self.targets) @ self.weights) - self.least
+
+
+class Marquardt:
+    """decay : the penalty on each squared weight, beside the mean loss"""
+
+    def __init__(
+        self, network: Network, features: Sequence[Array], examples: Examples, decay: float
+    ) -> None:
+        self.passes = Passes(network, features, len(examples.weights))
+        self.examples, self.damping, size = examples, FIRST_DAMPING, len(network.flat)
+        n_curved = min(len(examples.weights), CURVED_ROWS + CURVED_PER_WEIGHT * size, SIGNED_ROWS)
+        self.jacobian = np.empty((size, n_curved), np.float32)
+        self.jacobians, self.decay = network.parts(self.jacobian), decay
+        weights = examples.weights[:n_curved]
+        self.roots = np.sqrt(weights / (weights.sum() + 1e-30))
+        self.n_steps, self.loss = 0, self.evaluate()
+
+    def evaluate(self) -> float:
+        self.scores, flat = self.passes.forward(), self.passes.flat
+        return self.examples.excess(self.scores) + 0.5 * self.decay * float(flat @ flat)
+
+    def run(self, most_steps: int, pace: Callable[[float], float]) -> Network:
+        """Until two steps in a row gain little."""
+        slow = 0
+        with np.errstate(all="ignore"):
+            while self.n_steps < most_steps and slow < 2:
+                before = self.loss
+                if pace(self.n_steps / most_steps) >= 1 or not self.step():
+                    break
+                slow = slow + 1 if before - self.loss < LEAST_GAIN * before else 0
+        return self.passes.trained()
+
+    def step(self) -> bool:
+        """Whether it found weights with a lower loss. If not, no later step would."""
+        self.differentiate()
+        flat, start, size = self.passes.flat, self.passes.flat.copy(), len(self.jacobian)
+        curvature = self.jacobian @ self.jacobian.T
+        diagonal = curvature.reshape(-1)[:: size + 1]
+        plain, scale = diagonal + self.decay, float(diagonal.sum()) / size
+        self.n_steps += 1
+        for _ in range(RETRIES):
+            diagonal[:] = plain + self.damping * scale
+            _, change, failed = lapack.sposv(curvature.T, self.passes.gradient, lower=True)
+            np.subtract(start, change, out=flat)
+            if not failed and (loss := self.evaluate()) < self.loss:
+                self.loss, self.damping = loss, max(LEAST_DAMPING, self.damping * EASED)
+                return True
+            self.damping *= STIFFENED
+        flat[:] = start
+        return False
+
+    def differentiate(self) -> None:
+        """Fill the gradient, and a Jacobian whose square is the Gauss-Newton curvature."""
+        passes, examples, n_curved = self.passes, self.examples, len(self.roots)
+        slopes, errors = passes.slopes(), self.scores
+        examples.loss.delta(errors, examples.targets)
+        outputs = errors[:, :n_curved] + examples.targets[:, :n_curved]
+        passes.differentiate(errors * examples.weights, slopes)
+        passes.gradient += self.decay * passes.flat
+        roots = passes.backward(examples.loss.curvature_root(outputs) * self.roots, slopes)
+        layers, curves = self.jacobians
+        for root, source, layer in zip(roots, passes.sources, layers, strict=True):
+            np.multiply(root[:, None], source[:, :n_curved], out=layer)
+        if curves:
+            entered = passes.by_input(roots)
+            for i, curve in curves.items():
+                np.multiply(passes.features[i][:, :n_curved], entered[i], out=curve)
+
+
+def step_work(n_weights: int, n_rows: int) -> float:
+    """About the nanoseconds of one step."""
+    n_curved = min(n_rows, CURVED_ROWS + CURVED_PER_WEIGHT * n_weights)
+    return CALLS_NS + n_weights * (PRODUCT_NS * n_weights * n_curved + PASS_NS * n_rows)

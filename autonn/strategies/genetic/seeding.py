@@ -1,0 +1,108 @@
+"""The first population: inputs added one by one, and networks that are grown and then pruned."""
+
+import math
+from dataclasses import dataclass
+
+from autonn.networks.stack import Architecture
+from autonn.results.fronts import EVERY_COUNT
+from autonn.strategies.genetic.island import Breeding, Run
+from autonn.strategies.genetic.students import Student, closest, entries_of
+from autonn.strategies.messages import Genome, Inputs
+
+ADDING_UNITS, ADDED_TRIES = 3, 3
+"""Forward addition's hidden units, and the inputs that it tries at each step."""
+GROWING_STEPS, PRUNING_STEPS = 12, 5
+"""Of Levenberg-Marquardt."""
+GROWTH, LEAST_GAIN = 2, 0.08
+"""A layer grows by this factor, for as long as that cuts the distance by this share."""
+MOST_PRUNED = 100
+"""The likeliest inputs that pruning starts from."""
+PRUNED = 0.2
+"""The share of its inputs or units that a network loses at once."""
+
+
+@dataclass(frozen=True)
+class Addition(Breeding):
+    """Forward addition, which finds the few inputs that do best by themselves."""
+
+    def breed(self, run: Run) -> None:
+        genes, entry = self.genes, self.genes.entry("plain")
+        entries = dict.fromkeys(genes.keep, entry)
+        best = run.train(run.mutation.genome(entries, Architecture()), None)
+        for hidden in ((), (ADDING_UNITS,)) if entries else ():
+            best = run.train(run.mutation.genome(entries, genes.shape(hidden)), best, PRUNING_STEPS)
+        while len(entries) < min(EVERY_COUNT, genes.most_inputs):
+            ranked = [i for i in genes.ranking if i not in entries][:1]
+            likely = dict.fromkeys(run.trainer.advice(best).wanted[:ADDED_TRIES] + ranked)
+            shape = genes.shape((ADDING_UNITS,))
+            children = [run.mutation.genome(entries | {i: entry}, shape) for i in likely]
+            best = closest([run.train(child, best, PRUNING_STEPS) for child in children])
+            entries = entries_of(best.genome)
+            run.train(run.mutation.genome(entries, genes.shape(())), best)
+
+
+@dataclass(frozen=True)
+class Pruning(Breeding):
+    """From a network on the reference's inputs that is large enough, down to the smallest.
+
+    A small network that is trained from scratch often sticks in a local minimum, which one that was
+    pruned has passed.
+
+    depth  : the hidden layers that it grows
+    enough : the distance at which it stops growing
+    """
+
+    inputs: Inputs
+    entry: str
+    depth: int
+    enough: float
+
+    def breed(self, run: Run) -> None:
+        student = self.grown(run)
+        while smaller := self.smaller(run, student):
+            parent = student
+            children = [run.train(genome, parent, PRUNING_STEPS) for genome in smaller]
+            student = min(children, key=lambda child: price(parent, child))
+
+    def grown(self, run: Run) -> Student:
+        genes, entries = self.genes, dict.fromkeys(self.inputs[:MOST_PRUNED], self.entry)
+        while len(entries) > 1 and not self.fits(
+            run, run.mutation.genome(entries, genes.shape(()))
+        ):
+            entries.popitem()
+        best = run.train(run.mutation.genome(entries, genes.shape(())), None, GROWING_STEPS)
+        width, stalled = 2 * GROWTH, 0
+        while self.depth and best.distance > self.enough and stalled < 1:
+            hidden = (width, *[math.ceil(width / 2)] * (self.depth - 1))
+            genome = run.mutation.genome(entries, genes.shape(hidden))
+            if genome == best.genome or not self.fits(run, genome):
+                break
+            child = run.train(genome, best, GROWING_STEPS)
+            stalled += child.distance > (1 - LEAST_GAIN) * best.distance
+            best, width = child, width * GROWTH
+        return run.train(best.genome, best, GROWING_STEPS)
+
+    def fits(self, run: Run, genome: Genome) -> bool:
+        return run.trainer.work(run.trainer.n_weights(genome)) <= self.work
+
+    def smaller(self, run: Run, student: Student) -> list[Genome]:
+        """With fewer inputs, with fewer units, and with fewer curves."""
+        genes, entries, shape = self.genes, entries_of(student.genome), student.genome.architecture
+        spare = run.trainer.advice(student).spare
+        gone = [i for i in spare if i not in genes.keep][: math.ceil(PRUNED * len(entries))]
+        curved = [i for i in spare if "bins" in entries[i]]
+        straightened = dict.fromkeys(curved[: math.ceil(len(curved) / 3)], genes.entry("plain"))
+        hidden = tuple(filter(None, (int((1 - PRUNED) * width) for width in shape.hidden)))
+        found = [
+            run.mutation.genome({i: e for i, e in entries.items() if i not in gone}, shape),
+            run.mutation.genome(entries, genes.shape(hidden, shape)),
+            run.mutation.genome(entries | straightened, shape),
+        ]
+        return [g for g in found if g.inputs and run.trainer.n_weights(g) < student.n_weights]
+
+
+def price(parent: Student, child: Student) -> float:
+    """The distance that the child has added, for what it saves."""
+    saved = math.log(parent.n_weights / child.n_weights)
+    saved += math.log(len(parent.genome.inputs) / len(child.genome.inputs))
+    return (child.distance - parent.distance) / saved

@@ -1,0 +1,113 @@
+"""A student, what makes one, and the front of those that no other beats."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from autonn.networks.stack import Architecture
+from autonn.networks.student import Network
+from autonn.results.fronts import EVERY_COUNT
+from autonn.strategies.messages import Genome
+
+MIXED = "mixed"
+"""`Architecture.numbers` of a student whose inputs enter in several ways."""
+WORTHWHILE, SLIGHT = 0.02, 0.0005
+"""To count as closer, a larger student has to cut the distance by the first share of it, and by the
+second share of the teacher's loss."""
+
+
+@dataclass(frozen=True, slots=True)
+class Student:
+    """distance : what it would add to the teacher's loss if the teacher were right, as a share"""
+
+    genome: Genome
+    network: Network
+    cost: float
+    distance: float
+
+    @property
+    def n_weights(self) -> int:
+        return len(self.network.flat)
+
+    @property
+    def level(self) -> float:
+        """The distance that a larger student has to beat."""
+        return self.distance - max(WORTHWHILE * self.distance, SLIGHT)
+
+    @property
+    def size(self) -> tuple[float, int, int]:
+        """The order of the pick: by the cost of its inputs, their number, and its weights."""
+        return self.cost, len(self.genome.inputs), self.n_weights
+
+
+@dataclass(frozen=True)
+class Advice:
+    """wanted : other inputs, by how well each explains a student's errors
+    spare  : its own, the least missed first
+    """
+
+    wanted: list[int]
+    spare: list[int]
+
+
+class Trainer(Protocol):
+    """What trains students where an island runs. `spent` is its estimated nanoseconds so far."""
+
+    spent: float
+
+    def train(self, genome: Genome, parent: Student | None, steps: int) -> Network: ...
+
+    def distance(self, genome: Genome, network: Network) -> float: ...
+
+    def advice(self, student: Student) -> Advice: ...
+
+    def n_weights(self, genome: Genome) -> int: ...
+
+    def work(self, n_weights: int) -> float:
+        """Of one step."""
+
+    def is_number(self, i: int) -> bool:
+        """Whether the input's entry makes any difference."""
+
+
+def genome_of(entries: dict[int, str], shape: Architecture) -> Genome:
+    """In the one form that all equal genomes share."""
+    inputs = tuple(sorted(entries))
+    numbers = "linear" if set(entries.values()) <= {"linear"} else MIXED
+    shape = replace(shape, numbers=numbers) if shape.hidden else Architecture(numbers=numbers)
+    return Genome(inputs, shape, entries=tuple(entries[i] for i in inputs))
+
+
+def entries_of(genome: Genome) -> dict[int, str]:
+    return dict(zip(genome.inputs, genome.entries, strict=True))
+
+
+def front_of(students: Iterable[Student]) -> list[Student]:
+    """Those that are clearly closer than any with no more cost, inputs and weights, and the
+    closest of each small count of inputs."""
+    ranked = sorted(students, key=lambda each: (each.size, each.distance))
+    leaders = {id(each) for each in closest_by_count(ranked)}
+    sizes = np.array([each.size for each in ranked]).reshape(-1, 3)
+    reach, kept = np.full(len(ranked), np.inf), []
+    for i, student in enumerate(ranked):
+        if student.distance < reach[i] or id(student) in leaders:
+            kept.append(student)
+            larger = (sizes >= sizes[i]).all(axis=1)
+            reach[larger] = np.minimum(reach[larger], student.level)
+    return kept
+
+
+def closest(students: Sequence[Student]) -> Student:
+    return min(students, key=lambda each: each.distance)
+
+
+def closest_by_count(students: Sequence[Student]) -> list[Student]:
+    """A larger one has to be clearly closer. `students` are in order of size."""
+    found: dict[int, Student] = {}
+    for each in students:
+        rival = found.get(count := len(each.genome.inputs))
+        if count <= EVERY_COUNT and (rival is None or each.distance < rival.level):
+            found[count] = each
+    return list(found.values())

@@ -1,0 +1,1 @@
+"""The first half of the default search: the most accurate model, whatever its size."""

@@ -1,0 +1,147 @@
+"""The jobs that give students their last training, and examine or finish them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from autonn.execution.job import Job, Pace
+from autonn.model.calibration import Calibration
+from autonn.model.committee import Committee
+from autonn.networks.families import FAMILIES
+from autonn.networks.fitting import fit
+from autonn.networks.inheritance import adapted
+from autonn.networks.losses import one_hot
+from autonn.networks.marquardt import Examples
+from autonn.networks.stack import Array, Member, Stack, Training
+from autonn.networks.student import Network
+from autonn.strategies.genetic.finalists import Examine, Examined, Finalist
+from autonn.strategies.messages import HELD_BACK, Genome, Result
+from autonn.training.entries import Entries, FeatureCache
+from autonn.training.folds import Folds
+from autonn.training.lessons import Lessons
+from autonn.training.refit import finite_members
+
+PRIOR_ROWS = 20
+"""Beside the real targets, the teacher counts for this many rows for each weight. So a student that
+is small for its table can get past the teacher's own errors."""
+LEAST_ROWS, ROWS_PER_WEIGHT = 2000, 20
+"""The made rows that go with the real ones."""
+WIDE = Training(weight_decay=0.02, batch_size=256)
+WIDE_STEPS = 250
+"""Batches for a wide student, in place of one step of Levenberg-Marquardt."""
+
+
+class Graduation:
+    """`steps` are those of Levenberg-Marquardt."""
+
+    def __init__(self, lessons: Lessons, steps: int, pace: Pace) -> None:
+        self.lessons, self.steps, self.pace = lessons, steps, pace
+        self.rows, self.data = lessons.rows, lessons.rows.data
+        self.entries, self.caches = Entries(lessons.rows), dict[int, FeatureCache]()
+
+    def network(self, genome: Genome, evolved: Network) -> Network:
+        network, rows = adapted(evolved, self.entries.widths(genome)), self.rows
+        n_made = LEAST_ROWS * (1 + ROWS_PER_WEIGHT * len(network.flat) // LEAST_ROWS)
+        if n_made not in self.caches:
+            chosen = rows.order[rows.order < rows.n_real + n_made]
+            shuffled = np.random.default_rng(0).permutation(chosen)
+            self.caches[n_made] = FeatureCache(self.entries, shuffled)
+        cache = self.caches[n_made]
+        examples = self.blended(cache.rows, PRIOR_ROWS * len(network.flat))
+        return fit(network, cache.of(genome), examples, self.lessons.noise, self.steps, self.pace)
+
+    def blended(self, rows: Array, prior_rows: float) -> Examples:
+        """The teacher's labels weigh as much as `prior_rows` real targets, which join them."""
+        real, each = rows < self.rows.n_real, prior_rows / len(rows)
+        targets = self.lessons.labels[:, rows]
+        truth = self.data.Y[self.rows.places[rows[real]]].T
+        targets[:, real] = (truth + each * targets[:, real]) / (1 + each)
+        return Examples.of(targets, self.rows.weights[rows] * (each + real), self.lessons.loss)
+
+    def committee(self, finalist: Finalist, factors: Array) -> tuple[Committee, Network | None]:
+        """Of one member, whose probabilities are as calibrated as its teacher's."""
+        genome, n_outputs = finalist.genome, len(self.lessons.labels)
+        calibration = self.data.to_units
+        if self.data.classify:
+            calibration = Calibration.of_logits(np.zeros(n_outputs), 1)
+        if finalist.network is None:
+            return self.wide(genome, calibration, factors), None
+        network = self.network(genome, finalist.network)
+        basis, curves = self.entries.joined(genome, network)
+        weights = network.as_committee()
+        if n_outputs == 1 and not genome.architecture.hidden:  # one weight for each feature will do
+            slopes, intercept = np.split(weights["skip"], [-1], axis=2)
+            weights = {"skip": np.concatenate([slopes @ curves.matrix, intercept], axis=2)}
+            return Committee(genome.architecture, basis, weights, calibration, factors), network
+        return Committee(genome.architecture, basis, weights, calibration, factors, curves), network
+
+    def wide(self, genome: Genome, calibration: Calibration, factors: Array) -> Committee:
+        """An ordinary network, in which every feature reaches every unit. Real rows count twice."""
+        columns, shape = self.data.columns(genome.inputs), genome.architecture
+        rows = np.append(self.rows.order, self.rows.order[self.rows.order < self.rows.n_real])
+        basis = self.rows.basis(columns, shape.numbers)
+        X, Y = basis.features(self.rows.matrix(rows, columns)), self.lessons.labels.T[rows]
+        member = Member(shape, WIDE, np.ones(X.shape[1], bool), self.rows.weights[rows], seed=0)
+        detail, steps = np.arange(X.shape[1]) >= len(columns), WIDE_STEPS * self.steps
+        stack = Stack(X, Y, self.data.classify, [member], steps, detail=detail, pace=self.pace)
+        weights = {name: a.copy() for name, a in FAMILIES["mlp"].train(stack).weights.items()}
+        return Committee(shape, basis, weights, calibration, factors)
+
+
+@dataclass(frozen=True)
+class Examination(Job[Lessons, list[Examined]]):
+    """On the real targets of the rows that were held back."""
+
+    question: Examine
+    answer_type = list[Examined]
+
+    def run(self, data: Lessons, pace: Pace) -> list[Examined]:
+        graduation, rows = Graduation(data, self.question.steps, pace), data.rows
+        folds, found = Folds.of(rows.data, HELD_BACK, fidelity=1), []
+        for finalist in self.question.finalists:
+            with np.errstate(all="ignore"):
+                committee, network = graduation.committee(finalist, np.zeros(0))
+                Z = rows.matrix(rows.held, rows.data.columns(finalist.genome.inputs))
+                scores = committee.scores(Z)
+                result = folds.result(
+                    committee.calibration.outputs(scores), self.question.threshold
+                )
+                distance = data.share(data.examples(rows.held).excess(scores[0]))
+            result = replace(result, parameters=committee.parameters(len(rows)))
+            found.append(Examined(Finalist(finalist.genome, network), result, distance))
+        return found
+
+
+def teachers_result(lessons: Lessons, threshold: float | None) -> Result:
+    data, labels = lessons.rows.data, lessons.labels[:, lessons.rows.held]
+    values = one_hot(labels.T) if data.classify else data.to_units.outputs(labels[None])
+    return Folds.of(data, HELD_BACK, fidelity=1).result(values.astype(float), threshold)
+
+
+@dataclass(frozen=True)
+class Graduated:
+    """A committee is None if its network diverged."""
+
+    committees: list[Committee | None]
+
+
+@dataclass(frozen=True)
+class Graduate(Job[Lessons, Graduated]):
+    finalists: Sequence[Finalist]
+    steps: int
+    threshold: float | None
+    answer_type = Graduated
+
+    def run(self, data: Lessons, pace: Pace) -> Graduated:
+        graduation = Graduation(data, self.steps, pace)
+        factors = data.rows.data.rule.factors_at(self.threshold)
+        with np.errstate(all="ignore"):
+            made = [graduation.committee(each, factors)[0] for each in self.finalists]
+        return Graduated([each if finite_members(each.weights, 1) else None for each in made])
+
+
+def work_of_finalists(finalists: Sequence[Finalist]) -> float:
+    """Only to put the longest tasks first, and a wide student's is among them."""
+    return sum(len(each.network.flat) if each.network else math.inf for each in finalists)
