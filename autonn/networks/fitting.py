@@ -32,8 +32,8 @@ def fit(
     return Marquardt(network, features, examples, decay).run(steps, pace)
 
 
-def work_of(n_weights: int, n_rows: int) -> float:
+def work_of(n_weights: int, n_rows: int, n_outputs: int) -> float:
     """About the nanoseconds of one step."""
     if n_weights > MOST_SOLVED:
         return BATCHES_PER_STEP * (BATCH_NS + WEIGHT_NS * n_weights)
-    return step_work(n_weights, n_rows)
+    return step_work(n_weights, n_rows, n_outputs)

@@ -19,8 +19,8 @@ LEAST_GAIN = 0.003
 CURVED_ROWS, CURVED_PER_WEIGHT = 300, 4
 """The curvature takes most of the time, and needs only so many of the rows: the first, and the
 second for each weight. The gradient and the loss are those of all."""
-CALLS_NS, PRODUCT_NS, PASS_NS = 1e5, 0.016, 0.5
-"""Measured: NumPy's calls in a step, a term of the curvature, and a weight in a row of a pass."""
+CALLS_NS, PRODUCT_NS, PASS_NS, OUTPUT_NS = 1e5, 0.025, 1.5, 30
+"""Measured: NumPy's calls in a step, a term of the curvature, and for a row a weight and an output."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,8 @@ class Marquardt:
                 np.multiply(passes.features[i][:, :n_curved], entered[i], out=curve)
 
 
-def step_work(n_weights: int, n_rows: int) -> float:
+def step_work(n_weights: int, n_rows: int, n_outputs: int) -> float:
     """About the nanoseconds of one step."""
     n_curved = min(n_rows, CURVED_ROWS + CURVED_PER_WEIGHT * n_weights)
-    return CALLS_NS + n_weights * (PRODUCT_NS * n_weights * n_curved + PASS_NS * n_rows)
+    products = n_weights * (PRODUCT_NS * n_weights * n_curved + PASS_NS * n_rows)
+    return CALLS_NS + products + OUTPUT_NS * n_outputs * n_rows

@@ -131,4 +131,8 @@ def effort_of(settings: Settings) -> Effort:
     effort = replace(effort, evolution=replace(effort.evolution, **budgets), **budgets)
     if settings.generations is not None:  # asked for, so not to be cut short by the budget
         effort = replace(effort, work=math.inf)
-    return effort if settings.trials is None else replace(effort, trials=int(settings.trials))
+    return (
+        effort
+        if settings.trials is None
+        else replace(effort, trials=int(settings.trials), least_tuned=0)
+    )

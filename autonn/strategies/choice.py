@@ -85,6 +85,16 @@ def choose(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
     return pick if pick in linear else next(straight, pick)
 
 
+def most_accurate(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
+    """The reference. Its students do the pruning, so it gives up nothing to be small."""
+    best = min(scored, key=order)
+    linear = sorted((each for each in scored if each.genome.architecture.is_linear), key=order)
+    whole = next((each for each in linear if len(each.genome.inputs) == spec.n_inputs), None)
+    if whole and (WHOLE if selects_in_vain(best, whole, spec) else SMALLER).admits(whole, best):
+        return whole
+    return linear[0] if linear and STRAIGHT.admits(linear[0], best) else best
+
+
 def selects_in_vain(pick: Scored, whole: Scored, spec: SearchSpec) -> bool:
     """Among many inputs: whether it saves few, or the rows are too few to tell which to save."""
     if spec.n_inputs <= MANY or spec.assays is not None:

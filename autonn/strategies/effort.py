@@ -29,6 +29,7 @@ class Effort:
     work     : ends their evolution early where networks are large: parameters times fidelity
     fidelity : of the ladder and of the candidates that survive a race
     stride   : the share of its inputs that the ladder keeps from one rung to the next
+    least_tuned : the share of the loss that a batch of trials has to gain for tuning to go on
     longest  : the most that tuning may lengthen a training by
     tasks    : how many tasks a round is cut into, if it has the work for them
     subsets  : the most input sets that an exhaustive search takes on
@@ -42,6 +43,7 @@ class Effort:
     fidelity: float
     stride: float
     evolution: Budget
+    least_tuned: float
     longest: float
     tasks: int
     subsets: int
@@ -61,10 +63,11 @@ EFFORTS = {
             generations=10,
             patience=10,
             islands=2,
-            child_work=2e6,
+            child_work=8e5,
             step_work=1.2e7,
             last_steps=8,
         ),
+        least_tuned=0.01,
         longest=2.5,
         tasks=4,
         subsets=2**10 - 1,
@@ -82,10 +85,11 @@ EFFORTS = {
             generations=20,
             patience=20,
             islands=4,
-            child_work=3e6,
+            child_work=1e6,
             step_work=2.4e7,
             last_steps=14,
         ),
+        least_tuned=0.01,
         longest=8.0,
         tasks=6,
         subsets=2**13 - 1,
@@ -107,6 +111,7 @@ EFFORTS = {
             step_work=5e7,
             last_steps=40,
         ),
+        least_tuned=0,
         longest=16.0,
         tasks=64,
         subsets=2**16 - 1,

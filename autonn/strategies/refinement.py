@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from autonn.networks.stack import LINEAR
-from autonn.strategies.choice import beats, choose
+from autonn.strategies.choice import beats, choose, most_accurate
 from autonn.strategies.merging import Merger, substituted
 from autonn.strategies.messages import (
     CONSTANT,
@@ -42,8 +42,9 @@ class Refinement(Planner):
         self.merger = Merger(spec, self.evaluations)
         self.unbiased: Scored | None = None
         """The pick with each fold on its own inputs, if it was scored so."""
+        self.choose = most_accurate if search.distils else choose
         self.finalists = [each for each in search.finalists if math.isfinite(each.loss)]
-        self.pick = choose(self.finalists, spec) if self.finalists else self.guess()
+        self.pick = self.choose(self.finalists, spec) if self.finalists else self.guess()
 
     def result(self) -> Selection:
         pick = self.cautious()
@@ -133,7 +134,7 @@ class Refinement(Planner):
         beaten = any(beats(each, constant, self.search.required_lead) for each in confirmed)
         self.constant = self.pick = constant
         if beaten or self.spec.keep:
-            self.pick = choose(confirmed, self.spec)
+            self.pick = self.choose(confirmed, self.spec)
 
     def linear_finalists(self) -> list[Scored]:
         """For a strategy that brought none: on the inputs of its best, and on all."""
@@ -176,4 +177,6 @@ class Refinement(Planner):
         while trainings := tuner.ask():
             trials = yield from self.score(base.but(training=each) for each in trainings)
             tuner.tell([each.loss for each in trials])
-            self.pick = min([self.pick, *trials], key=order)
+            before, self.pick = self.pick.loss, min([self.pick, *trials], key=order)
+            if before - self.pick.loss < self.spec.effort.least_tuned * abs(before):
+                return

@@ -17,11 +17,12 @@ from autonn.strategies.genetic.students import Advice, Student
 from autonn.strategies.messages import CONSTANT, Genome
 from autonn.training.entries import Entries, FeatureCache
 from autonn.training.lessons import Lessons
+from autonn.training.transfer import JUDGING_ROWS
 
-JUDGING_ROWS = 2000
-"""No student trains on these. All are judged on them, so their distances are paired."""
 LEAST_ROWS, ROWS_PER_WEIGHT = 600, 10
 """A student trains on the first, doubled until it has the second. The labels have no noise."""
+LONG_TAIL = 4
+"""Interquartile ranges from the median, which a normal column does not reach."""
 MOST_WANTED = 30
 """Inputs that advice lists."""
 
@@ -51,6 +52,8 @@ class StudentTrainer:
         self.judging, self.spent = self.part(lessons.rows.order[:JUDGING_ROWS]), 0.0
         self.parts, self.parents = dict[int, Part](), dict[tuple[Network, int], Parent]()
         self.advised = dict[Network, Advice]()
+        far = (np.abs(self.data.bounds[:2]) > LONG_TAIL).any(axis=0)
+        self.tailed = np.bincount(self.data.owners, far).astype(bool).tolist()
         self.numbers = np.bincount(self.data.owners, self.data.numeric).astype(bool).tolist()
 
     def part(self, rows: Array) -> Part:
@@ -124,7 +127,10 @@ class StudentTrainer:
         return n_weights(genome.architecture, self.entries.widths(genome), len(self.lessons.labels))
 
     def work(self, n_weights: int) -> float:
-        return work_of(n_weights, self.rows_for(n_weights))
+        return work_of(n_weights, self.rows_for(n_weights), len(self.lessons.labels))
 
     def is_number(self, i: int) -> bool:
         return self.numbers[i]
+
+    def has_long_tail(self, i: int) -> bool:
+        return self.tailed[i]

@@ -10,7 +10,7 @@ from autonn.execution.job import Job, Pace
 from autonn.model.calibration import Calibration
 from autonn.model.committee import Committee
 from autonn.networks.families import FAMILIES
-from autonn.networks.fitting import fit
+from autonn.networks.fitting import MOST_SOLVED, fit
 from autonn.networks.inheritance import adapted
 from autonn.networks.losses import one_hot
 from autonn.networks.marquardt import Examples
@@ -50,7 +50,8 @@ class Graduation:
             self.caches[n_made] = FeatureCache(self.entries, shuffled)
         cache = self.caches[n_made]
         examples = self.blended(cache.rows, PRIOR_ROWS * len(network.flat))
-        return fit(network, cache.of(genome), examples, self.lessons.noise, self.steps, self.pace)
+        steps = self.steps // 2 if len(network.flat) > MOST_SOLVED else self.steps
+        return fit(network, cache.of(genome), examples, self.lessons.noise, steps, self.pace)
 
     def blended(self, rows: Array, prior_rows: float) -> Examples:
         """The teacher's labels weigh as much as `prior_rows` real targets, which join them."""

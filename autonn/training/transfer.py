@@ -14,6 +14,9 @@ from autonn.strategies.messages import Inputs
 from autonn.tables.encoding.basis import SAMPLE_ROWS, Basis
 from autonn.training.data import TrainingData
 
+JUDGING_ROWS = 2000
+"""The first rows of the order, and real ones as far as there are any. Evolution trains no student on
+them and judges all on them, so their distances are paired."""
 MADE_ROWS = 16_000
 """About ten for each weight of a large student."""
 BLOCK, LEAST_BLOCKS = 128, 4
@@ -35,7 +38,7 @@ class TransferRows:
     parents : (2, n_rows), places among the real rows; a real row is both of its own
     shares  : of the second parent in a value
     stride  : 0 gives all inputs of a row the same share, so that it lies between its parents
-    order   : the rows to learn from, at random, real and made in turn for as long as there are both
+    order   : the rows to learn from, at random: first those that judge, then real and made in turn
     held    : real rows that are held back, and of which no row is made
     """
 
@@ -62,7 +65,7 @@ class TransferRows:
         made = real[neighbours(points, rng)]
         parents = np.hstack([np.tile(np.arange(len(places)), (2, 1)), made])
         rows = np.concatenate([rng.permutation(real), len(places) + np.arange(MADE_ROWS)])
-        turns = np.concatenate([np.arange(len(real)), np.arange(MADE_ROWS)])
+        turns = np.concatenate([np.arange(len(real)) - JUDGING_ROWS, np.arange(MADE_ROWS)])
         return cls(
             data=data,
             places=places,

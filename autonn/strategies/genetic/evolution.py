@@ -5,17 +5,19 @@ import math
 from autonn.results.findings import StoppedBy
 from autonn.strategies.genetic.genes import Genes
 from autonn.strategies.genetic.island import Breeding, Harvest, Island
-from autonn.strategies.genetic.seeding import Addition, Pruning
-from autonn.strategies.genetic.students import Student, front_of
+from autonn.strategies.genetic.seeding import Addition, Enlarging, Pruning
+from autonn.strategies.genetic.students import Student, closest_by_count, front_of
 from autonn.strategies.messages import Candidate, Plan, Result, Scored
 from autonn.strategies.planner import Planner
 from autonn.strategies.selection import Selection
 from autonn.strategies.spec import SearchSpec
 
-MIGRATION = 5
+MIGRATION = 10
 """Generations after which the islands share their fronts."""
 ENOUGH = 0.3
 """Within this many tolerances of the reference, no larger network is tried."""
+SHALLOW = 3
+"""Only two hidden layers get all the work for a step. The shallower get this many times less."""
 FIRST_ENTRIES = {"whitened": "linear"}
 """The entry to start from, where the reference's own is none that a student can have."""
 
@@ -25,47 +27,84 @@ class Evolution(Planner):
 
     def __init__(self, spec: SearchSpec, found: Selection) -> None:
         super().__init__(spec)
-        self.found, self.genes = found, Genes.of(spec, found.ranking)
+        self.found, self.genes = (
+            found,
+            Genes.of(spec, found.ranking, found.reference.genome.architecture),
+        )
         self.stage, self.front = "teach", list[Student]()
         self.stopped_by: StoppedBy = "generations"
 
     def plan(self) -> Plan[None]:
         self.stage = "seed"
         yield from self.bred(self.seedings())
-        self.stage, budget, stale = "evolve", self.spec.effort.evolution, 0
+        self.stage = "evolve"
+        self.stopped_by = yield from self.evolve()
+        self.stage = "enlarge"
+        yield from self.bred(self.enlargings())
+
+    def evolve(self) -> Plan[StoppedBy]:
+        budget, stale = self.spec.effort.evolution, 0
         while self.front and self.generation < budget.generations:
             n_generations = min(MIGRATION, budget.patience, budget.generations - self.generation)
-            before, islands = self.front, self.islands(n_generations)
+            before, harvests = self.front, (yield from self.bred(self.islands(n_generations)))
             self.generation += n_generations
-            harvests = yield from self.bred(islands)
             stale = stale + n_generations if self.front == before else 0
             if not any(each.trials for each in harvests):
-                self.stopped_by = "exhausted"
-            elif stale >= budget.patience:
-                self.stopped_by = "patience"
-            else:
-                continue
-            return
+                return "exhausted"
+            if stale >= budget.patience and self.generation < budget.generations:
+                return "patience"
+        return "generations"
 
     def bred(self, breedings: list[Breeding]) -> Plan[list[Harvest]]:
-        harvests = yield breedings
+        harvests = (yield breedings) if breedings else []
         self.front = front_of([*self.front, *(s for each in harvests for s in each.front)])
         return harvests
 
     def seedings(self) -> list[Breeding]:
-        spec, genes, shape = self.spec, self.genes, self.found.reference.genome.architecture
+        spec, genes, entry = self.spec, self.genes, self.entry
         inputs = tuple(dict.fromkeys([*spec.keep, *self.found.likeliest]))
-        entry = genes.entry(FIRST_ENTRIES.get(shape.numbers, shape.numbers), "bins", "plain")
         work, enough = spec.effort.evolution.step_work, ENOUGH * spec.aim
-        starts = [(0, genes.entry("linear")), (0, entry), (1, entry), (2, entry)]
-        starts = starts[:2] if shape.is_linear else starts
+        starts = [(genes.entry("linear"), 0), (entry, 0), (entry, 1), (entry, 2)]
+        if self.found.reference.genome.architecture.is_linear:
+            starts = starts[:1]
         return [
             Addition(genes, self.seed(), work),
             *(
-                Pruning(genes, self.seed(), work, inputs, first, depth, enough)
-                for depth, first in dict.fromkeys(starts)
+                Pruning(
+                    genes,
+                    self.seed(),
+                    work / (SHALLOW if depth < 2 else 1),
+                    first,
+                    depth,
+                    enough,
+                    inputs,
+                )
+                for first, depth in dict.fromkeys(starts)
             ),
         ]
+
+    def enlargings(self) -> list[Breeding]:
+        work, enough = self.spec.effort.evolution.step_work / SHALLOW, ENOUGH * self.spec.aim
+        return [
+            Enlarging(
+                self.genes,
+                self.seed(),
+                work,
+                self.entry,
+                2,
+                enough,
+                each,
+                generation=self.generation,
+            )
+            for each in closest_by_count(self.front)
+            if each.distance > enough
+        ]
+
+    @property
+    def entry(self) -> str:
+        """The reference's own, as far as a student can have it."""
+        numbers = self.found.reference.genome.architecture.numbers
+        return self.genes.entry(FIRST_ENTRIES.get(numbers, numbers), "bins", "plain")
 
     def islands(self, n_generations: int) -> list[Breeding]:
         budget = self.spec.effort.evolution
@@ -74,7 +113,15 @@ class Evolution(Planner):
         work = budget.child_work * n_children * n_generations
         first = self.generation + 1
         return [
-            Island(self.genes, self.seed(), work, self.front, first, n_generations, n_children)
+            Island(
+                self.genes,
+                self.seed(),
+                work,
+                self.front,
+                n_generations,
+                n_children,
+                generation=first,
+            )
             for _ in range(n_islands)
         ]
 

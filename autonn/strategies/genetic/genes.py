@@ -22,6 +22,8 @@ MEAN_PLACE = 2
 """How far down a list of advice an input is taken from, on average."""
 FURTHER = 0.2
 """The chance of one more change."""
+SQUASHED = {"linear": "plain", "linear-bins": "bins"}
+"""For each entry that goes on without bound, the one that does not."""
 SMOOTH = ("tanh", "squareplus", "sigmoid", "bell")
 """Activations that Levenberg-Marquardt trains well, in the order in which they are preferred."""
 
@@ -32,6 +34,7 @@ class Genes:
 
     most_inputs, most_weights : the user's caps
     ranking                   : the likeliest inputs
+    squashes                  : whether the reference tames outliers
     """
 
     n_inputs: int
@@ -46,9 +49,10 @@ class Genes:
     activations: tuple[str, ...]
     skips: tuple[bool, ...]
     entries: tuple[str, ...]
+    squashes: bool
 
     @classmethod
-    def of(cls, spec: SearchSpec, ranking: Sequence[int]) -> "Genes":
+    def of(cls, spec: SearchSpec, ranking: Sequence[int], reference: Architecture) -> "Genes":
         space = spec.space
         return cls(
             n_inputs=spec.n_inputs,
@@ -63,6 +67,7 @@ class Genes:
             activations=tuple(space.activations),
             skips=tuple(space.skips),
             entries=tuple(space.entries),
+            squashes=reference.numbers not in SQUASHED,
         )
 
     def entry(self, *preferred: str) -> str:
@@ -102,8 +107,16 @@ class Mutation:
         )
 
     def genome(self, entries: Entries, shape: Architecture) -> Genome:
-        is_number = self.trainer.is_number
-        return genome_of({i: e if is_number(i) else "linear" for i, e in entries.items()}, shape)
+        return genome_of({i: self.entry(i, each) for i, each in entries.items()}, shape)
+
+    def entry(self, i: int, wanted: str) -> str:
+        """Where the reference squashes a long tail, no student may follow it in a straight line.
+        Too few rows lie out there for the distance to show what that would cost."""
+        if not self.trainer.is_number(i):
+            return "linear"
+        if wanted in SQUASHED and self.genes.squashes and self.trainer.has_long_tail(i):
+            return self.genes.entry(SQUASHED[wanted], wanted)
+        return wanted
 
     def mutated(self, parent: Student) -> Genome:
         entries, shape = entries_of(parent.genome), parent.genome.architecture

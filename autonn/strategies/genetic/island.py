@@ -20,6 +20,8 @@ CROSS, TRAIN_ON = 0.1, 0.03
 """The shares of children that have two parents, and that are their parent, trained further."""
 SURVIVORS = 64
 """The parents of the next generation."""
+THRIFTS = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+"""The powers of its cost by which a parent's chance may be divided."""
 TRIES = 20
 """Draws for each child, before the neighbourhood counts as used up."""
 
@@ -75,9 +77,10 @@ class Breeding(ABC):
     genes: Genes
     seed: int
     work: float
+    generation: int = field(default=0, kw_only=True)
 
     def harvest(self, trainer: Trainer) -> Harvest:
-        run = Run(self.genes, trainer)
+        run = Run(self.genes, trainer, self.generation)
         with seeded(np.random.default_rng(self.seed)):
             self.breed(run)
         return run.harvest()
@@ -101,7 +104,6 @@ class Individual:
 @dataclass(frozen=True)
 class Island(Breeding):
     settlers: list[Student]
-    first_generation: int
     n_generations: int
     n_children: int
 
@@ -109,16 +111,12 @@ class Island(Breeding):
         run.students += self.settlers
         tried = {each.genome for each in self.settlers}
         for passed in range(self.n_generations):
-            run.generation, run.students = self.first_generation + passed, front_of(run.students)
-            members = [Individual(each) for each in run.students]
-            members = tools.selNSGA2(members, SURVIVORS, nd="log")
-            # This tournament takes only multiples of four.
-            winners = [w.student for w in tools.selTournamentDCD(4 * members, 4 * len(members))]
-            # Each gets about the same time, so a small parent has more children.
-            chances = [1 / run.trainer.work(each.n_weights) for each in winners]
-            goal = len(run.trials) + self.n_children
+            run.generation, run.students = self.generation + passed, front_of(run.students)
+            winners, goal = tournament(run.students), len(run.trials) + self.n_children
+            n_left = self.n_children * (self.n_generations - passed)
+            chances = self.chances(run, winners, (self.work - run.trainer.spent) / n_left)
             for mother in random.choices(winners, chances, k=TRIES * self.n_children):
-                if len(run.trials) == goal or run.trainer.spent > self.work:
+                if len(run.trials) == goal:
                     break
                 draw = random.random()
                 if draw < TRAIN_ON and mother.genome.architecture.hidden:
@@ -131,3 +129,18 @@ class Island(Breeding):
                 if child not in tried and run.mutation.allows(child):
                     tried.add(child)
                     run.train(child, mother)
+
+    def chances(self, run: Run, parents: list[Student], allowance: float) -> list[float]:
+        """Equal, unless a child would then cost more than its allowance. Then the small have more."""
+        works = STEPS * np.array([run.trainer.work(each.n_weights) for each in parents])
+        fitting = (
+            power for power in THRIFTS if np.average(works, weights=works**-power) <= allowance
+        )
+        return (works ** -next(fitting, THRIFTS[-1])).tolist()
+
+
+def tournament(students: list[Student]) -> list[Student]:
+    members = [Individual(each) for each in students]
+    members = tools.selNSGA2(members, SURVIVORS, nd="log")
+    # This tournament takes only multiples of four.
+    return [each.student for each in tools.selTournamentDCD(4 * members, 4 * len(members))]

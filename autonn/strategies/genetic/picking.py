@@ -22,8 +22,6 @@ from autonn.strategies.selection import Option, Selection
 
 BATCH_WEIGHTS = 600
 """Finalists share a task until they have this many weights between them."""
-FEWER = 0.8
-"""The share of the reference's inputs on which a wide student is tried as well."""
 OFFERED_COST_STEP, OFFERED_WEIGHT_STEP = 1.5, 2
 """The factors from one point of each front to the next. Each point costs a training and a score."""
 
@@ -82,15 +80,13 @@ class Picking(Planner):
             self.examined.append(each)
 
     def wide(self) -> list[Genome]:
-        """Single networks like the reference's: on its inputs, on fewer, and with fewer units."""
+        """One network like the reference's: on its inputs, or on the best that the cap allows."""
         spec, reference = self.spec, self.found.reference.genome
         if (shape := reference.architecture).is_solved or shape.family != "mlp":
             return []
-        narrow = self.evolution.genes.shape(tuple(-(-n // 2) for n in shape.hidden), shape)
-        found = [replace(reference, architecture=each) for each in (shape, narrow)]
-        most = min(spec.cap, FEWER * len(reference.inputs))
-        if fewer := [each for each in self.evolution.front if len(each.genome.inputs) <= most]:
-            found.append(replace(reference, inputs=closest(fewer).genome.inputs))
+        found = [reference]
+        if len(reference.inputs) > spec.cap and self.evolution.front:
+            found.append(replace(reference, inputs=closest(self.evolution.front).genome.inputs))
         return [genome for genome in dict.fromkeys(found) if spec.allows(genome.inputs)]
 
     def allowed(self) -> list[Entrant]:

@@ -11,14 +11,14 @@ from autonn.strategies.messages import Genome, Inputs
 
 ADDING_UNITS, ADDED_TRIES = 3, 3
 """Forward addition's hidden units, and the inputs that it tries at each step."""
-GROWING_STEPS, PRUNING_STEPS = 12, 5
+GROWING_STEPS, PRUNING_STEPS = 8, 4
 """Of Levenberg-Marquardt."""
-GROWTH, LEAST_GAIN = 2, 0.08
-"""A layer grows by this factor, for as long as that cuts the distance by this share."""
+FIRST_UNITS, GROWTH, LEAST_GAIN = 4, 2, 0.08
+"""A layer starts so, and grows by this factor for as long as that cuts the distance by this share."""
 MOST_PRUNED = 100
 """The likeliest inputs that pruning starts from."""
-PRUNED = 0.2
-"""The share of its inputs or units that a network loses at once."""
+PRUNED, PRUNED_LARGE, LARGE = 0.2, 0.4, 150
+"""The share of its inputs or units that a network loses at once; past so many weights, the second."""
 
 
 @dataclass(frozen=True)
@@ -42,57 +42,83 @@ class Addition(Breeding):
 
 
 @dataclass(frozen=True)
-class Pruning(Breeding):
-    """From a network on the reference's inputs that is large enough, down to the smallest.
+class Growing(Breeding):
+    """`work` is what one step of its largest network may take.
 
-    A small network that is trained from scratch often sticks in a local minimum, which one that was
-    pruned has passed.
-
+    entry  : how the numbers enter
     depth  : the hidden layers that it grows
     enough : the distance at which it stops growing
     """
 
-    inputs: Inputs
     entry: str
     depth: int
     enough: float
 
-    def breed(self, run: Run) -> None:
-        student = self.grown(run)
-        while smaller := self.smaller(run, student):
-            parent = student
-            children = [run.train(genome, parent, PRUNING_STEPS) for genome in smaller]
-            student = min(children, key=lambda child: price(parent, child))
-
-    def grown(self, run: Run) -> Student:
-        genes, entries = self.genes, dict.fromkeys(self.inputs[:MOST_PRUNED], self.entry)
-        while len(entries) > 1 and not self.fits(
-            run, run.mutation.genome(entries, genes.shape(()))
-        ):
-            entries.popitem()
-        best = run.train(run.mutation.genome(entries, genes.shape(())), None, GROWING_STEPS)
-        width, stalled = 2 * GROWTH, 0
-        while self.depth and best.distance > self.enough and stalled < 1:
+    def grown(self, run: Run, best: Student) -> Student:
+        entries = dict.fromkeys(best.genome.inputs, self.entry)
+        width = max(FIRST_UNITS, GROWTH * sum(best.genome.architecture.hidden[:1]))
+        while self.depth and best.distance > self.enough:
             hidden = (width, *[math.ceil(width / 2)] * (self.depth - 1))
-            genome = run.mutation.genome(entries, genes.shape(hidden))
+            genome = run.mutation.genome(
+                entries, self.genes.shape(hidden, best.genome.architecture)
+            )
             if genome == best.genome or not self.fits(run, genome):
                 break
-            child = run.train(genome, best, GROWING_STEPS)
-            stalled += child.distance > (1 - LEAST_GAIN) * best.distance
-            best, width = child, width * GROWTH
+            parent, best, width = best, run.train(genome, best, GROWING_STEPS), GROWTH * width
+            if best.distance > (1 - LEAST_GAIN) * parent.distance:
+                break
         return run.train(best.genome, best, GROWING_STEPS)
 
     def fits(self, run: Run, genome: Genome) -> bool:
         return run.trainer.work(run.trainer.n_weights(genome)) <= self.work
 
+
+@dataclass(frozen=True)
+class Enlarging(Growing):
+    """Evolution favours what is quick to train, so its best few inputs may deserve more weights."""
+
+    student: Student
+
+    def breed(self, run: Run) -> None:
+        self.grown(run, self.student)
+
+
+@dataclass(frozen=True)
+class Pruning(Growing):
+    """From a network on the reference's inputs that is large enough, down to the smallest.
+
+    A small network that is trained from scratch often sticks in a local minimum, which one that was
+    pruned has passed.
+    """
+
+    inputs: Inputs
+
+    def breed(self, run: Run) -> None:
+        student = self.grown(run, self.first(run))
+        while smaller := self.smaller(run, student):
+            parent = student
+            children = [run.train(genome, parent, PRUNING_STEPS) for genome in smaller]
+            student = min(children, key=lambda child: price(parent, child))
+
+    def first(self, run: Run) -> Student:
+        """Without hidden units, on as many of the inputs as there is work for."""
+        entries, shape = dict.fromkeys(self.inputs[:MOST_PRUNED], self.entry), self.genes.shape(())
+        least = max(1, len(self.genes.keep))
+        while len(entries) > least and not self.fits(run, run.mutation.genome(entries, shape)):
+            entries.popitem()
+        return run.train(run.mutation.genome(entries, shape), None, GROWING_STEPS)
+
     def smaller(self, run: Run, student: Student) -> list[Genome]:
         """With fewer inputs, with fewer units, and with fewer curves."""
         genes, entries, shape = self.genes, entries_of(student.genome), student.genome.architecture
         spare = run.trainer.advice(student).spare
-        gone = [i for i in spare if i not in genes.keep][: math.ceil(PRUNED * len(entries))]
+        share = PRUNED_LARGE if student.n_weights > LARGE else PRUNED
+        gone = [i for i in spare if i not in genes.keep][: math.ceil(share * len(entries))]
         curved = [i for i in spare if "bins" in entries[i]]
-        straightened = dict.fromkeys(curved[: math.ceil(len(curved) / 3)], genes.entry("plain"))
-        hidden = tuple(filter(None, (int((1 - PRUNED) * width) for width in shape.hidden)))
+        straightened = dict.fromkeys(
+            curved[: math.ceil(2 * share * len(curved))], genes.entry("plain")
+        )
+        hidden = tuple(filter(None, (int((1 - share) * width) for width in shape.hidden)))
         found = [
             run.mutation.genome({i: e for i, e in entries.items() if i not in gone}, shape),
             run.mutation.genome(entries, genes.shape(hidden, shape)),

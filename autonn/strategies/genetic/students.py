@@ -71,6 +71,8 @@ class Trainer(Protocol):
     def is_number(self, i: int) -> bool:
         """Whether the input's entry makes any difference."""
 
+    def has_long_tail(self, i: int) -> bool: ...
+
 
 def genome_of(entries: dict[int, str], shape: Architecture) -> Genome:
     """In the one form that all equal genomes share."""

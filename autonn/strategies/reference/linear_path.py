@@ -67,4 +67,4 @@ class LinearPath:
     def linear_finalists(self) -> list[Scored]:
         """The path's own pick, and the lines on the network's inputs and on all."""
         scored = [each for each in self.scored if math.isfinite(each.loss)]
-        return [choose(scored, self.spec), *scored[:2]] if scored else []
+        return [choose(scored, self.spec), min(scored, key=order), *scored[:2]] if scored else []
