@@ -6,7 +6,11 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 from sklearn import ensemble, linear_model, neural_network
-from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
+from sklearn.compose import (
+    TransformedTargetRegressor,
+    make_column_selector,
+    make_column_transformer,
+)
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline

@@ -10,8 +10,8 @@ import numpy as np
 
 from autonn.strategies import space
 from autonn.strategies.effort import EFFORTS
-from autonn.strategies.reference.strategy import Genetic
 from autonn.strategies.messages import Result
+from autonn.strategies.reference.strategy import Genetic
 from autonn.strategies.spec import SearchSpec
 from experiments import entrants, tables
 

@@ -50,7 +50,11 @@ def real(name: str) -> tuple[pd.DataFrame, np.ndarray, bool]:
     y = frame["fat" if name == "tecator" else targets[0]]
     classify = task(name)["task"] == "classification"
     values = pd.factorize(y, sort=True)[0] if classify else y.to_numpy(float)
-    return frame.drop(columns=[*targets, *filter(None, [task(name).get("group")])]), values, classify
+    return (
+        frame.drop(columns=[*targets, *filter(None, [task(name).get("group")])]),
+        values,
+        classify,
+    )
 
 
 def generated(name: str, n_rows: int, rng: np.random.Generator, n_noise: int | None = None):

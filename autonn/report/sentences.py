@@ -71,7 +71,7 @@ def reference(findings: Findings) -> list[str]:
         return []
     size = f"{counted(point.model.n_weights, 'weight')} on {counted(point.n_inputs, 'input')}"
     score = f", and {scored(point.assessment)}" if point.assessment else ""
-    return [f"The reference, which was built for accuracy alone, has {size}{score}."]
+    return [f"The reference, which the search rates most accurate, has {size}{score}."]
 
 
 def beats_constant(findings: Findings) -> Comparison | None:

@@ -49,7 +49,7 @@ class ObjectiveRecord:
 
 @dataclass(frozen=True)
 class SearchRecord:
-    """fidelity : at which the search compared its candidates; training : that of its reference"""
+    """fidelity : at which the search compared its candidates; training : that of its best network"""
 
     stopped_by: StoppedBy
     fidelity: float

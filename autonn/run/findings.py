@@ -53,7 +53,7 @@ def findings_of(
         search=SearchRecord(
             stopped_by=cut.by if cut else selection.stopped_by,
             fidelity=problem.spec.effort.fidelity,
-            training=selection.reference.genome.training,
+            training=selection.teacher.genome.training,
             history=target.main.log.history(problem),
         ),
         provenance=provenance,

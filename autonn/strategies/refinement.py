@@ -53,6 +53,7 @@ class Refinement(Planner):
             options=[*map(Option, self.smaller()), reference],
             pick=reference,
             reference=reference,
+            teacher=reference,
             network=pick if pick.genome.inputs else self.guess(),
             ranking=self.search.ranking,
             fold_rankings=self.fold_rankings(),

@@ -29,8 +29,9 @@ class Option:
 
 @dataclass(frozen=True)
 class Selection:
-    """options      : all points of the fronts, with the pick and the reference among them
-    network      : the reference, or where that is the constant model a network on likely inputs
+    """options      : all points of the fronts, with the next three among them
+    teacher      : the best that learnt from the targets alone; mostly it is the reference too
+    network      : the teacher, or where that is the constant model a network on likely inputs
     ranking      : the inputs, likeliest first
     fold_rankings : each fold's own, if the strategy knows them
     """
@@ -38,6 +39,7 @@ class Selection:
     options: list[Option]
     pick: Option
     reference: Option
+    teacher: Option
     network: Scored
     ranking: list[int]
     fold_rankings: list[list[int]]
@@ -49,7 +51,7 @@ class Selection:
 
     @property
     def likeliest(self) -> Inputs:
-        """The reference's inputs, by their ranking."""
+        """The teacher's inputs, by their ranking."""
         own = set(self.network.genome.inputs)
         return tuple(i for i in self.ranking if i in own)
 

@@ -33,7 +33,7 @@ class Checked:
 def checked(
     models: Models, selection: Selection, searched: TrainingSet, all_rows: TrainingSet
 ) -> Round[Checked]:
-    """A student that falls short gives way to the reference, where the caps allow it. Any other
+    """A student that falls short gives way to its teacher, where the caps allow it. Any other
     model is trained again, and the better of the two is kept."""
     allowed = {each: model for each, model in models.items() if within_caps(each, model, searched)}
     if not allowed:
@@ -44,10 +44,10 @@ def checked(
         pick = min(allowed, key=lambda each: each.scored.loss)
     if (
         pick.student
-        and selection.reference in allowed
+        and selection.teacher in allowed
         and shortfall_of(models[pick], pick.scored, searched)
     ):
-        pick = selection.reference
+        pick = selection.teacher
     shortfall = shortfall_of(models[pick], pick.scored, searched)
     if shortfall is None or pick.student:
         return Checked(models, pick, shortfall)

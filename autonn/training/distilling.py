@@ -18,7 +18,7 @@ from autonn.training.transfer import TransferRows
 
 def teach(training: TrainingSet, found: Selection) -> Round[Lessons | None]:
     """None if the teacher diverged."""
-    reference = found.reference.scored
+    reference = found.teacher.scored
     recipe = replace(recipe_for(training, reference), bagging=HELD_BACK, blind=True)
     if (committee := (yield from train_committee(training, recipe, Priority.NORMAL))) is None:
         return None

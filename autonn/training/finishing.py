@@ -76,18 +76,16 @@ def train_options(training: TrainingSet, selection: Selection) -> Round[Models]:
         train_model(training, each.scored, priority_of([each], selection)) for each in ordinary
     )
     models = {each: model for each, model in zip(ordinary, trained, strict=True) if model}
-    if selection.reference in models and len(ordinary) < len(selection.options):
-        models |= yield from train_students(training, selection, models[selection.reference])
+    if selection.teacher in models and len(ordinary) < len(selection.options):
+        models |= yield from train_students(training, selection, models[selection.teacher])
     if selection.pick not in models or selection.reference not in models:
         raise AutoNNError("Every network diverged. Lower the space's learning_rate.")
     return {each: models[each] for each in selection.options if each in models}
 
 
-def train_students(
-    training: TrainingSet, selection: Selection, reference: Predictor
-) -> Round[Models]:
+def train_students(training: TrainingSet, selection: Selection, model: Predictor) -> Round[Models]:
     rows = TransferRows.of(training.data, selection.likeliest, split=None)
-    teacher = Teacher(rows, reference.committee, selection.reference.genome.inputs)
+    teacher = Teacher(rows, model.committee, selection.teacher.genome.inputs)
     lessons = yield from lessons_from(teacher, training.name, Priority.MUST_FINISH)
     assert lessons
     options = {each.student: each for each in selection.options if each.student}
@@ -95,7 +93,7 @@ def train_students(
     batches = ([[own]] if own else []) + batches_of([each for each in options if each is not own])
     answers = yield [
         Task(
-            Graduate(batch, steps, selection.reference.scored.result.fit.threshold),
+            Graduate(batch, steps, selection.teacher.scored.result.fit.threshold),
             lessons,
             lessons.name,
             work_of_finalists(batch),
@@ -113,5 +111,5 @@ def train_students(
 
 
 def priority_of(options: Sequence[Option], selection: Selection) -> Priority:
-    needed = selection.pick in options or selection.reference in options
+    needed = {selection.pick, selection.reference, selection.teacher}.intersection(options)
     return Priority.MUST_FINISH if needed else Priority.NORMAL

@@ -29,7 +29,7 @@ class Evolution(Planner):
         super().__init__(spec)
         self.found, self.genes = (
             found,
-            Genes.of(spec, found.ranking, found.reference.genome.architecture),
+            Genes.of(spec, found.ranking, found.teacher.genome.architecture),
         )
         self.stage, self.front = "teach", list[Student]()
         self.stopped_by: StoppedBy = "generations"
@@ -65,7 +65,7 @@ class Evolution(Planner):
         inputs = tuple(dict.fromkeys([*spec.keep, *self.found.likeliest]))
         work, enough = spec.effort.evolution.step_work, ENOUGH * spec.aim
         starts = [(genes.entry("linear"), 0), (entry, 0), (entry, 1), (entry, 2)]
-        if self.found.reference.genome.architecture.is_linear:
+        if self.found.teacher.genome.architecture.is_linear:
             starts = starts[:1]
         return [
             Addition(genes, self.seed(), work),
@@ -103,7 +103,7 @@ class Evolution(Planner):
     @property
     def entry(self) -> str:
         """The reference's own, as far as a student can have it."""
-        numbers = self.found.reference.genome.architecture.numbers
+        numbers = self.found.teacher.genome.architecture.numbers
         return self.genes.entry(FIRST_ENTRIES.get(numbers, numbers), "bins", "plain")
 
     def islands(self, n_generations: int) -> list[Breeding]:
@@ -130,7 +130,7 @@ class Evolution(Planner):
 
     def loss_at(self, distance: float) -> float:
         """What a student's loss would be if the reference were right."""
-        loss = self.found.reference.scored.loss
+        loss = self.found.teacher.scored.loss
         return loss + distance * abs(loss)
 
     def best(self) -> Scored | None:
@@ -138,4 +138,4 @@ class Evolution(Planner):
         for each in self.front:
             if each.distance <= self.spec.tolerance:
                 return Scored(Candidate(each.genome), Result(self.loss_at(each.distance)))
-        return self.found.reference.scored
+        return self.found.teacher.scored

@@ -22,6 +22,8 @@ from autonn.strategies.selection import Option, Selection
 
 BATCH_WEIGHTS = 600
 """Finalists share a task until they have this many weights between them."""
+SURPASSED = 0.02
+"""The share of the teacher's loss that a student has to save, since the best of many is lucky."""
 OFFERED_COST_STEP, OFFERED_WEIGHT_STEP = 1.5, 2
 """The factors from one point of each front to the next. Each point costs a training and a score."""
 
@@ -54,7 +56,7 @@ class Picking(Planner):
 
     def entrant(self, finalist: Finalist, n_weights: int, excess: float) -> Entrant:
         """It names a class from the same probability as the reference."""
-        fit = self.found.reference.scored.result.fit
+        fit = self.found.teacher.scored.result.fit
         result = Result(self.evolution.loss_at(excess), n_weights, fit)
         scored = Scored(Candidate(finalist.genome, folds=HELD_BACK), result)
         return Entrant(Option(scored, finalist), n_weights, excess)
@@ -69,7 +71,7 @@ class Picking(Planner):
 
     def examine(self, batches: list[list[Finalist]]) -> Plan[None]:
         assert self.teacher
-        threshold = self.found.reference.scored.result.fit.threshold
+        threshold = self.found.teacher.scored.result.fit.threshold
         steps = self.spec.effort.evolution.last_steps
         answers = (yield [Examine(each, steps, threshold) for each in batches]) if batches else []
         for each in (each for answer in answers for each in answer):
@@ -81,7 +83,7 @@ class Picking(Planner):
 
     def wide(self) -> list[Genome]:
         """One network like the reference's: on its inputs, or on the best that the cap allows."""
-        spec, reference = self.spec, self.found.reference.genome
+        spec, reference = self.spec, self.found.teacher.genome
         if (shape := reference.architecture).is_solved or shape.family != "mlp":
             return []
         found = [reference]
@@ -91,24 +93,33 @@ class Picking(Planner):
 
     def allowed(self) -> list[Entrant]:
         """Those within the caps, smallest first."""
-        spec, reference = self.spec, self.found.reference
-        own = Entrant(reference, reference.n_weights(spec.committee), 0)
-        entrants = [each for each in self.entrants.values() if math.isfinite(each.excess)]
-        return sorted(
-            (
-                each
-                for each in [own, *entrants]
-                if spec.allows(each.option.genome.inputs, each.n_weights)
-            ),
-            key=lambda each: (spec.size(each.option.scored), each.n_weights),
-        )
+        spec, teacher = self.spec, self.found.teacher
+        own = Entrant(teacher, teacher.n_weights(spec.committee), 0)
+        found = [
+            each
+            for each in [own, *self.entrants.values()]
+            if math.isfinite(each.excess) and spec.allows(each.option.genome.inputs, each.n_weights)
+        ]
+        return sorted(found, key=lambda each: (spec.size(each.option.scored), each.n_weights))
+
+    def reference(self) -> Option:
+        """The teacher, unless a student is clearly better. Real targets trained it too."""
+        best = min(self.allowed(), key=excess_of, default=None)
+        return best.option if best and best.excess < -SURPASSED else self.found.teacher
 
     def pick(self) -> Option | None:
         """Where the caps leave nothing near the reference, the best within them sets the level."""
-        allowed, tolerance = self.allowed(), self.spec.tolerance
-        best = min((each.excess for each in allowed), default=0)
-        limit = max(best, 0) * (1 + tolerance) + tolerance if tolerance else best
-        return next((each.option for each in allowed if each.excess <= limit), None)
+        allowed, tolerance, reference = self.allowed(), self.spec.tolerance, self.reference()
+        own = [each for each in allowed if each.option is reference]
+        if not (anchor := min(own or allowed, key=excess_of, default=None)):
+            return None
+        limit = (1 + anchor.excess) * (1 + tolerance) - 1 + 1e-12
+        light = (each for each in allowed if each.n_weights <= anchor.n_weights)
+        return (
+            next(each.option for each in light if each.excess <= limit)
+            if tolerance
+            else anchor.option
+        )
 
     def offered(self) -> list[Option]:
         """The best of each small count of inputs, and then both fronts, thinned."""
@@ -126,18 +137,19 @@ class Picking(Planner):
         return [each.option for each in found]
 
     def best(self) -> Scored | None:
-        return (self.pick() or self.found.reference).scored
+        return (self.pick() or self.found.teacher).scored
 
     def result(self) -> Selection:
         """Without any student, the models of the reference's own search stand in."""
         found = self.found
         constant = [each for each in found.options if not each.genome.inputs]
         offered = self.offered() if self.entrants else found.options
-        pick = self.pick() or self.fallback()
+        pick, reference = self.pick() or self.fallback(), self.reference()
         return replace(
             found,
-            options=list(dict.fromkeys([*constant, *offered, pick, found.reference])),
+            options=list(dict.fromkeys([*constant, *offered, pick, reference, found.teacher])),
             pick=pick,
+            reference=reference,
             stopped_by=self.evolution.stopped_by if self.entrants else found.stopped_by,
         )
 

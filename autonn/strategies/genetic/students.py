@@ -13,7 +13,7 @@ from autonn.strategies.messages import Genome
 
 MIXED = "mixed"
 """`Architecture.numbers` of a student whose inputs enter in several ways."""
-WORTHWHILE, SLIGHT = 0.02, 0.0005
+WORTHWHILE, SLIGHT = 0.02, 0.001
 """To count as closer, a larger student has to cut the distance by the first share of it, and by the
 second share of the teacher's loss."""
 
