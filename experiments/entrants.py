@@ -29,21 +29,12 @@ def skipped(self, *_):
     yield from ()
 
 
-def random_offspring(self):
-    return self.untried(self.variation.random)
-
-
 EFFORTS = {"quick": partial(autonn, effort="quick"), "standard": autonn}
 CAPPED = {"max_inputs=4": partial(autonn, max_inputs=4), "forest's top four": forest_top_four}
 ABLATIONS = {
     "no scout and ladder": partial(autonn, space={"scout": False}),
     "no evolution": partial(autonn, generations=0),
-    "random for the GA": partial(
-        autonn, replacing=("genetic.population.Population.offspring", random_offspring)
-    ),
     "no confirming": partial(autonn, replacing=("refinement.Refinement.confirm", skipped)),
-    "no trimming": partial(autonn, replacing=("refinement.Refinement.trim", skipped)),
     "no tuning": partial(autonn, trials=0),
 }
-UNTRIMMED = {"quick, no trimming": partial(ABLATIONS["no trimming"], effort="quick")}
 UNEVOLVED = {"max_inputs=4, no evolution": partial(autonn, max_inputs=4, generations=0)}

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from autonn.strategies import space
+from autonn.strategies.classic.switches import Switches
 from autonn.strategies.effort import EFFORTS
 from autonn.strategies.messages import Result
-from autonn.strategies.reference.strategy import Genetic
 from autonn.strategies.spec import SearchSpec
 from experiments import entrants, tables
 
@@ -24,7 +24,7 @@ ALLOWED = 4095 // 20
 
 def best_found(losses: dict, seed: int) -> float:
     effort = replace(EFFORTS["standard"], generations=99, patience=99, work=np.inf)
-    search, seen = Genetic(SearchSpec(12, space.load(ONE_NETWORK), effort, seed)), []
+    search, seen = Switches(SearchSpec(12, space.load(ONE_NETWORK), effort, seed)), []
     while len(seen) < ALLOWED:
         found = [losses[candidate.genome.inputs] for candidate in search.ask()]
         search.tell([Result(loss) for loss in found])

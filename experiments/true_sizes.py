@@ -1,4 +1,4 @@
-"""Does the search find the size of the rule that made a table: a line, or a network of few units?"""
+"""Does the search find the size of the rule that made a table: a line, or a few hidden units?"""
 
 import numpy as np
 import pandas as pd

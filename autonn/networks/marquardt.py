@@ -20,7 +20,7 @@ CURVED_ROWS, CURVED_PER_WEIGHT = 300, 4
 """The curvature takes most of the time, and needs only so many of the rows: the first, and the
 second for each weight. The gradient and the loss are those of all."""
 CALLS_NS, PRODUCT_NS, PASS_NS, OUTPUT_NS = 1e5, 0.025, 1.5, 30
-"""Measured: NumPy's calls in a step, a term of the curvature, and for a row a weight and an output."""
+"""Measured: a step's calls, a term of the curvature, and for each row a weight and an output."""
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ class ObjectiveRecord:
 
 @dataclass(frozen=True)
 class SearchRecord:
-    """fidelity : at which the search compared its candidates; training : that of its best network"""
+    """fidelity : at which the search compared its candidates; training : that of the best"""
 
     stopped_by: StoppedBy
     fidelity: float

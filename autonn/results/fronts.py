@@ -57,8 +57,13 @@ class Fronts:
         best: dict[tuple[float, int], Point] = {}
         for each in sorted(self.allowed, key=self.precedence):
             best.setdefault((each.model.cost, each.n_inputs), each)
+
+        def counts(point: Point) -> bool:
+            return not priced and point.n_inputs <= EVERY_COUNT
+
+        most = max(self.pick.model.cost, self.reference.model.cost)
         rows = [best[size] for size in sorted(best)]
-        return self.gaining(rows, lambda each: not priced and each.n_inputs <= EVERY_COUNT)
+        return self.gaining([p for p in rows if p.model.cost <= most or counts(p)], counts)
 
     def by_weights(self) -> list[Point]:
         """From the smallest that has an input, up to the reference."""

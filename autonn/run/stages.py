@@ -20,7 +20,7 @@ from autonn.rounds import Pending, complete, together
 from autonn.run.target import Search, TargetRun
 from autonn.strategies.selection import Option, Selection
 from autonn.strategies.spec import SearchSpec
-from autonn.training.checking import checked
+from autonn.training.checking import train_checked
 from autonn.training.finishing import Models, train_options
 
 AFTER_EXPLORING, AFTER_REFINING, AFTER_EVOLVING, AFTER_PICKING = 0.65, 0.55, 0.3, 0.22
@@ -78,27 +78,14 @@ def run_stages(
 
 def finish(target: TargetRun, baselines: Sequence[str]) -> Round[Finished]:
     problem, main, selection = target.problem, target.main, target.main.selection
-    # A constant model is scored as what it is, whatever the outer searches found.
-    outer = [search.selection if selection.inputs else selection for search in target.outer]
-    pairs = list(zip(target.outer, outer, strict=True))
-    models, *by_fold = yield from together(
-        [
-            train_options(target.all_rows, selection),
-            *(train_options(s.training, o) for s, o in pairs),
-        ]
-    )
-    final = yield from checked(models, selection, main.training, target.all_rows)
+    trained = Pending(train_checked(selection, main.training, target.all_rows))
+    outer = Pending(together(outer_fold(search, target) for search in target.outer))
+    yield from complete(trained, outer)
 
-    delivered = replace(selection, pick=final.pick)
+    final, delivered = trained.result, replace(selection, pick=trained.result.pick)
     folds = [
-        OuterFold(
-            s.training,
-            delivered if own is selection and final.pick in trained else own,
-            trained,
-            s.held,
-            target.blocks,
-        )
-        for (s, own), trained in zip(pairs, by_fold, strict=True)
+        replace(fold, selection=delivered) if final.pick in fold.models else fold
+        for fold in outer.result
     ]
     scoring = Pending(score_picks(folds, baselines))
     others = Pending(score_others(delivered, final.models, folds))
@@ -112,6 +99,13 @@ def finish(target: TargetRun, baselines: Sequence[str]) -> Round[Finished]:
     curves = response_curves(final.models[final.pick], columns, problem.objective.rule.positive)
     fronts = fronts_of(delivered, final.models, scores, problem.spec)
     return Finished(fronts, final.shortfall, scoring.result, evidence.result, curves)
+
+
+def outer_fold(search: Search, target: TargetRun) -> Round[OuterFold]:
+    """A constant model is scored as what it is, whatever the outer searches found."""
+    selection = (search if target.main.selection.inputs else target.main).selection
+    models = yield from train_options(search.training, selection)
+    return OuterFold(search.training, selection, models, search.held, target.blocks)
 
 
 def fronts_of(

@@ -86,8 +86,8 @@ def choose(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
 
 
 def most_accurate(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
-    """The reference. Its students do the pruning, so it gives up nothing to be small."""
-    best = min(scored, key=order)
+    """The reference. Its students do the pruning, so a linear one may well keep every input."""
+    best = smallest_near_best(scored, spec)
     linear = sorted((each for each in scored if each.genome.architecture.is_linear), key=order)
     whole = next((each for each in linear if len(each.genome.inputs) == spec.n_inputs), None)
     if whole and (WHOLE if selects_in_vain(best, whole, spec) else SMALLER).admits(whole, best):

@@ -12,7 +12,7 @@ from autonn.results.findings import Shortfall
 from autonn.sampling import Array
 from autonn.strategies.messages import Scored
 from autonn.strategies.selection import Option, Selection
-from autonn.training.finishing import Models, train_model
+from autonn.training.finishing import Models, train_model, train_ordinary, with_students
 from autonn.training.folds import Folds
 from autonn.training.training_set import TrainingSet
 
@@ -30,32 +30,36 @@ class Checked:
     shortfall: Shortfall | None
 
 
-def checked(
-    models: Models, selection: Selection, searched: TrainingSet, all_rows: TrainingSet
+def train_checked(
+    selection: Selection, searched: TrainingSet, all_rows: TrainingSet
 ) -> Round[Checked]:
-    """A student that falls short gives way to its teacher, where the caps allow it. Any other
-    model is trained again, and the better of the two is kept."""
-    allowed = {each: model for each, model in models.items() if within_caps(each, model, searched)}
+    """The final models. A student that falls short gives way to its teacher, if the caps allow."""
+    pick, teacher = selection.pick, selection.teacher
+    models = yield from train_ordinary(all_rows, selection)
+    models[teacher] = yield from sound(models[teacher], teacher.scored, searched, all_rows)
+    models = yield from with_students(all_rows, selection, models)
+    allowed = [each for each, model in models.items() if within_caps(each, model, searched)]
     if not allowed:
         least = min(model.n_weights for model in models.values())
         raise AutoNNError(f"max_weights is too low: the smallest model found has {least} weights.")
-    pick = selection.pick
     if pick not in allowed:  # on all rows, a category may have a level more
         pick = min(allowed, key=lambda each: each.scored.loss)
-    if (
-        pick.student
-        and selection.teacher in allowed
-        and shortfall_of(models[pick], pick.scored, searched)
-    ):
-        pick = selection.teacher
-    shortfall = shortfall_of(models[pick], pick.scored, searched)
-    if shortfall is None or pick.student:
-        return Checked(models, pick, shortfall)
-    if second := (yield from train_model(all_rows, pick.scored, Priority.MUST_FINISH, again=True)):
-        left = shortfall_of(second, pick.scored, searched)
+    if teacher in allowed and shortfall_of(models[pick], pick.scored, searched):
+        pick = teacher
+    return Checked(models, pick, shortfall_of(models[pick], pick.scored, searched))
+
+
+def sound(
+    model: Predictor, scored: Scored, searched: TrainingSet, all_rows: TrainingSet
+) -> Round[Predictor]:
+    """One that falls short is trained again, and the better of the two is kept."""
+    if (shortfall := shortfall_of(model, scored, searched)) is None:
+        return model
+    if second := (yield from train_model(all_rows, scored, Priority.MUST_FINISH, again=True)):
+        left = shortfall_of(second, scored, searched)
         if left is None or left.own < shortfall.own:
-            return Checked(models | {pick: second}, pick, left)
-    return Checked(models, pick, shortfall)
+            return second
+    return model
 
 
 def within_caps(option: Option, model: Predictor, training: TrainingSet) -> bool:

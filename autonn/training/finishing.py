@@ -70,17 +70,37 @@ def train_model(
 
 
 def train_options(training: TrainingSet, selection: Selection) -> Round[Models]:
-    """The pick and the reference are always among them."""
+    return (
+        yield from with_students(
+            training, selection, (yield from train_ordinary(training, selection))
+        )
+    )
+
+
+def train_ordinary(training: TrainingSet, selection: Selection) -> Round[Models]:
+    """The options that learn from the targets alone. The teacher is always among them."""
     ordinary = [each for each in selection.options if each.student is None]
     trained = yield from together(
         train_model(training, each.scored, priority_of([each], selection)) for each in ordinary
     )
     models = {each: model for each, model in zip(ordinary, trained, strict=True) if model}
-    if selection.teacher in models and len(ordinary) < len(selection.options):
-        models |= yield from train_students(training, selection, models[selection.teacher])
-    if selection.pick not in models or selection.reference not in models:
+    return needing(models, selection.teacher)
+
+
+def with_students(training: TrainingSet, selection: Selection, models: Models) -> Round[Models]:
+    """In the order of the options. The pick and the reference are always among them."""
+    if any(each.student for each in selection.options):
+        models = models | (
+            yield from train_students(training, selection, models[selection.teacher])
+        )
+    ordered = {each: models[each] for each in selection.options if each in models}
+    return needing(ordered, selection.pick, selection.reference)
+
+
+def needing(models: Models, *options: Option) -> Models:
+    if not all(each in models for each in options):
         raise AutoNNError("Every network diverged. Lower the space's learning_rate.")
-    return {each: models[each] for each in selection.options if each in models}
+    return models
 
 
 def train_students(training: TrainingSet, selection: Selection, model: Predictor) -> Round[Models]:

@@ -15,8 +15,8 @@ from autonn.tables.encoding.basis import SAMPLE_ROWS, Basis
 from autonn.training.data import TrainingData
 
 JUDGING_ROWS = 2000
-"""The first rows of the order, and real ones as far as there are any. Evolution trains no student on
-them and judges all on them, so their distances are paired."""
+"""The first rows of the order, and real ones as far as there are any. Evolution trains no student
+on them and judges all on them, so their distances are paired."""
 MADE_ROWS = 16_000
 """About ten for each weight of a large student."""
 BLOCK, LEAST_BLOCKS = 128, 4

@@ -131,7 +131,7 @@ class Island(Breeding):
                     run.train(child, mother)
 
     def chances(self, run: Run, parents: list[Student], allowance: float) -> list[float]:
-        """Equal, unless a child would then cost more than its allowance. Then the small have more."""
+        """Equal, unless children would then cost more than allowed. Then the small have more."""
         works = STEPS * np.array([run.trainer.work(each.n_weights) for each in parents])
         fitting = (
             power for power in THRIFTS if np.average(works, weights=works**-power) <= allowance

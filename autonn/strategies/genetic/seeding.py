@@ -14,11 +14,11 @@ ADDING_UNITS, ADDED_TRIES = 3, 3
 GROWING_STEPS, PRUNING_STEPS = 8, 4
 """Of Levenberg-Marquardt."""
 FIRST_UNITS, GROWTH, LEAST_GAIN = 4, 2, 0.08
-"""A layer starts so, and grows by this factor for as long as that cuts the distance by this share."""
+"""A layer starts so, and grows by this factor while that cuts the distance by this share."""
 MOST_PRUNED = 100
 """The likeliest inputs that pruning starts from."""
 PRUNED, PRUNED_LARGE, LARGE = 0.2, 0.4, 150
-"""The share of its inputs or units that a network loses at once; past so many weights, the second."""
+"""The share of its inputs or units that a network loses at once; the second if it is large."""
 
 
 @dataclass(frozen=True)
