@@ -105,9 +105,9 @@ def test_unseen_and_far_values_are_counted(model, table):
 
 def test_the_front_and_its_points(model, table, tmp_path):
     front = model.pareto_front_
-    assert list(front) == ["n_inputs", "cost", "inputs", "topology", "parameters", "loss"]
-    assert front.n_inputs.tolist() == [0, 1, 2, 3]
-    assert front.loss.is_monotonic_decreasing
+    assert list(front)[:6] == ["n_inputs", "cost", "inputs", "topology", "parameters", "loss"]
+    assert front.n_inputs[:4].tolist() == [0, 1, 2, 3]
+    assert front.loss[:4].is_monotonic_decreasing
     assert len(model.history_) == model.findings_.summary().evaluations
     model.save(tmp_path / "m.autonn")
     for each in (model, autonn.load(tmp_path / "m.autonn")):

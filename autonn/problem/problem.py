@@ -107,6 +107,10 @@ def spec_of(
         raise AutoNNError(
             f"keep names {len(keep)} columns, but max_inputs is {settings.max_inputs}."
         )
+    if settings.max_weights and not space.distils:
+        raise AutoNNError(
+            "max_weights needs a space with the family 'mlp', and numbers other than 'whitened'."
+        )
     spec = SearchSpec(
         n_inputs=len(columns),
         space=space,

@@ -66,7 +66,7 @@ class Graduation:
         genome, n_outputs = finalist.genome, len(self.lessons.labels)
         calibration = self.data.to_units
         if self.data.classify:
-            calibration = Calibration.of_logits(np.zeros(n_outputs), 1)
+            calibration = Calibration.of_logits(np.zeros(n_outputs), 1.0)
         if finalist.network is None:
             return self.wide(genome, calibration, factors), None
         network = self.network(genome, finalist.network)

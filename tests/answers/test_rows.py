@@ -29,7 +29,7 @@ def test_a_final_model_far_worse_than_its_validation_is_trained_again_or_disowne
 
     def sometimes_spoilt(self, *arguments):
         weights = train(self, *arguments)
-        if len(self.genomes[0].inputs) == 2 and len(spoilt) < n_spoilt:
+        if len(self.genomes[0].inputs) == 2 and not self.blind and len(spoilt) < n_spoilt:
             spoilt.append(self)
             return {name: 0.5 * array for name, array in weights.items()}
         return weights
@@ -37,7 +37,7 @@ def test_a_final_model_far_worse_than_its_validation_is_trained_again_or_disowne
     monkeypatch.setattr(finishing.Recipe, "train", sometimes_spoilt)
     table, rng = normal_table(400, "uv")
     table["y"] = table.u * table.v + rng.normal(0, 0.1, 400)
-    model = answer(table)
+    model = answer(table, strategy="greedy")
     assert len(spoilt) == n_spoilt
     assert (rmse(model, table) < 0.25) == (n_spoilt == 1)
     assert model.summary().startswith("Do not rely on this model") == (n_spoilt == 2)

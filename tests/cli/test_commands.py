@@ -20,6 +20,7 @@ KEYS = [
     "assessment",
     "evaluations",
     "stopped_by",
+    "n_weights",
 ]
 
 

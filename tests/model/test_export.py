@@ -3,6 +3,7 @@
 import ctypes
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import onnxruntime
@@ -11,6 +12,7 @@ import pytest
 
 import autonn
 from autonn import AutoNNError
+from autonn.estimators import estimator_for
 from autonn.networks.activations import ACTIVATIONS
 from testkit.exports import c_predictions, onnx_predictions
 from tests.helpers import TINY, mixed_table
@@ -23,6 +25,7 @@ SPACES = [
     {"depths": [0], "numbers": ["linear"]},
     {"depths": [0], "numbers": ["linear-bins"]},
     {"numbers": ["fine-bins"], "preparation": {"indicator": False}},
+    {"numbers": ["log"]},
     {"numbers": ["linear"], "preparation": {"discretise": "equal-frequency", "scaling": "min-max"}},
 ]
 TARGETS = [
@@ -75,6 +78,25 @@ def test_an_export_matches_predict(model, runner, tmp_path):
         values.reshape(expected.shape), expected, atol=1e-4 * np.ptp(expected)
     )
     assert labels is None or list(labels) == list(model.predict(new))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_students_export_with_their_logarithms_and_curves(target, tmp_path):
+    old, new = (awkward(seed).assign(amount=lambda t: np.exp(t.n2).round(1)) for seed in (0, 1))
+    space, inputs = {"numbers": ["log", "bins"]}, [*NAMES.values(), "amount", "day", "shop"]
+    model = autonn.search(
+        old, inputs=inputs, keep=inputs, **TINY | {"space": space, "generations": 9} | target
+    )
+    fronts, new.loc[:3, "amount"] = model.findings_.fronts, -5
+    students = [i for i, each in enumerate(fronts.points) if each.model.committee.curves]
+    assert students
+    for place in students[:2]:
+        student = estimator_for(model.findings_.with_fronts(replace(fronts, pick_at=place)))
+        expected = getattr(student, "predict_proba", student.predict)(new)
+        for runner in [onnx_predictions] + [c_predictions] * bool(shutil.which("gcc")):
+            (folder := tmp_path / f"{place}{runner.__name__}").mkdir()
+            values = runner(student, new, folder)[0].reshape(expected.shape)
+            np.testing.assert_allclose(values, expected, atol=1e-4 * np.ptp(expected))
 
 
 def test_names_survive_as_typed(model, tmp_path):

@@ -64,9 +64,9 @@ def test_the_summary_the_page_and_the_notebook_give_the_same_answer(folder):
     assert "<script>" not in notebook
 
 
-def test_a_smaller_model_of_the_front_has_a_report_without_a_score(folder, tmp_path):
-    autonn.load(folder)["y"].at(1).report(tmp_path / "one.html")
-    assert "There is no honest score" in (tmp_path / "one.html").read_text("utf-8")
+def test_a_smaller_model_of_the_front_has_a_report_with_its_own_score(folder, tmp_path):
+    (one := autonn.load(folder)["y"].at(1)).report(tmp_path / "one.html")
+    assert f"it has RMSE {one.assessment_.score:.4g}" in (tmp_path / "one.html").read_text("utf-8")
 
 
 def test_when_a_plainer_model_wins_the_summary_says_so():

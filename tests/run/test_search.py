@@ -133,7 +133,7 @@ def test_subjects_do_not_leak_across_splits(by, monkeypatch):
 def test_any_cv_gives_a_score_and_a_whole_committee(cv):
     model = search(numbers_table(60)[["a", "y"]], cv=cv, assessment="auto", committee=3)
     assert model.assessment_.score < 2.2
-    assert model.findings_.fronts.points[-1].model.committee.size in (1, 3)
+    assert max(point.model.committee.size for point in model.findings_.fronts.points) == 3
 
 
 @pytest.mark.parametrize("strategy", ["genetic", "auto"])

@@ -159,13 +159,16 @@ def test_any_caller_can_watch_a_run_and_cancel_it():
 
     def on_progress(progress):
         heard.append(progress)
-        if getattr(progress, "generation", 0) == 4:
+        if getattr(progress, "generation", 0) == 20:
             token.cancel()
 
     with CancelToken() as token:
         (findings,) = Run(Request(numbers_table(), settings)).execute(on_progress, token)
     assert (heard[0].n_rows, heard[1].stage, heard[-1].stage) == (300, "scout", "finish")
-    assert (findings.search.stopped_by, max(findings.search.history.generation)) == ("interrupt", 3)
+    assert (findings.search.stopped_by, max(findings.search.history.generation)) == (
+        "interrupt",
+        20,
+    )
     assert {"a", "b"} <= set(findings.model.inputs)
 
 

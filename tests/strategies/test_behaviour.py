@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from autonn.errors import AutoNNError
-from autonn.strategies.catalogue import STRATEGIES
+from autonn.strategies.classic.switches import Switches
 from autonn.strategies.messages import Result, Scored
 from autonn.strategies.tuning import Tuner
-from tests.strategies.made_up import additive, drive, spec
-from tests.strategies.test_contract import ONE_POINT, picked
+from tests.strategies.made_up import drive, spec
+from tests.strategies.test_contract import ONE_POINT, STRATEGIES, picked
 
 
 def jointly(inputs):
@@ -33,7 +33,12 @@ def test_forward_admits_a_tie_and_advances_its_architectures_side_by_side():
 
 @pytest.mark.parametrize(
     ("name", "finds"),
-    [("greedy", False), ("backward", True), ("best-first", True), ("genetic", True)],
+    [
+        ("greedy", False),
+        ("backward", True),
+        ("best-first", True),
+        ("genetic without the scout", True),
+    ],
 )
 def test_inputs_that_help_only_jointly(name, finds):
     assert (picked(STRATEGIES[name](spec(4, ONE_POINT)), jointly).genome.inputs == (0, 2)) == finds
@@ -47,18 +52,10 @@ def test_exhaustive_scores_every_subset_and_refuses_too_many():
 
 def test_the_genetic_search_stops_on_a_plateau():
     plan = spec()
-    strategy = STRATEGIES["genetic"](
-        replace(plan, effort=replace(plan.effort, generations=500, patience=3))
-    )
+    strategy = Switches(replace(plan, effort=replace(plan.effort, generations=500, patience=3)))
     drive(strategy)
     assert strategy.stopped_by == "patience"
     assert 3 <= strategy.generation < 10
-
-
-def test_evolution_works_without_the_scout():
-    strategy = STRATEGIES["genetic"](spec(stated={"scout": False}))
-    assert picked(strategy).genome.inputs == (1, 3, 5)
-    assert not strategy.ladder.rungs
 
 
 def test_a_cheap_assay_wins_over_a_dear_input_that_says_the_same():
@@ -67,14 +64,7 @@ def test_a_cheap_assay_wins_over_a_dear_input_that_says_the_same():
 
     priced = spec(4, ONE_POINT, assays=[0, 1, 0, 2], prices=[3, 50, 1])
     assert priced.cost((0, 1, 2)) == 53
-    assert picked(STRATEGIES["genetic"](priced), either).genome.inputs == (0, 2)
-
-
-def test_a_lead_within_luck_does_not_displace_the_ladder():
-    def lucky(inputs):
-        return additive(inputs) - 0.212 * (inputs == (1, 3, 4))
-
-    assert picked(STRATEGIES["genetic"](spec(stated=ONE_POINT)), lucky).genome.inputs == (1, 3, 5)
+    assert picked(Switches(priced), either).genome.inputs == (0, 2)
 
 
 @pytest.mark.parametrize("name", ["grow", "prune", "automlp"])

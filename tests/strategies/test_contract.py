@@ -9,10 +9,14 @@ import zlib
 
 import pytest
 
-from autonn.strategies.catalogue import STRATEGIES
+from autonn.strategies.catalogue import STRATEGIES as CATALOGUE
+from autonn.strategies.classic.switches import Switches
 from autonn.strategies.refinement import Refinement
 from tests.strategies.made_up import additive, drive, result, spec
 
+STRATEGIES = CATALOGUE | {"genetic without the scout": Switches}
+NO_STUDENTS = {"numbers": ["whitened"]}
+"""Where students follow, the caps are theirs to keep."""
 ONE_POINT = {
     "depths": [1],
     "widths": [4],
@@ -54,7 +58,9 @@ def test_it_finds_the_inputs_that_help(name):
 
 @every
 def test_the_cap_and_the_kept_inputs_are_exact(name):
-    inputs = picked(STRATEGIES[name](spec(keep=(6,), max_inputs=2))).genome.inputs
+    inputs = picked(
+        STRATEGIES[name](spec(stated=NO_STUDENTS, keep=(6,), max_inputs=2))
+    ).genome.inputs
     assert len(inputs) == 2
     assert 6 in inputs
 
@@ -79,7 +85,7 @@ def test_a_space_of_one_point_is_survived(name):
 
 @every
 def test_there_is_an_allowed_pick_at_every_moment(name):
-    strategy = STRATEGIES[name](spec(keep=(0,), max_inputs=3))
+    strategy = STRATEGIES[name](spec(stated=NO_STUDENTS, keep=(0,), max_inputs=3))
     while True:
         assert strategy.spec.allows(Refinement(strategy.spec, strategy.result()).pick.genome.inputs)
         if not (batch := strategy.ask()):

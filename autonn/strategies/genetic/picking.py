@@ -15,7 +15,7 @@ from autonn.strategies.genetic.finalists import (
     finalists_of,
     spaced,
 )
-from autonn.strategies.genetic.students import closest
+from autonn.strategies.genetic.students import closest, size_of
 from autonn.strategies.messages import HELD_BACK, Candidate, Genome, Plan, Result, Scored
 from autonn.strategies.planner import Planner
 from autonn.strategies.selection import Option, Selection
@@ -100,7 +100,11 @@ class Picking(Planner):
             for each in [own, *self.entrants.values()]
             if math.isfinite(each.excess) and spec.allows(each.option.genome.inputs, each.n_weights)
         ]
-        return sorted(found, key=lambda each: (spec.size(each.option.scored), each.n_weights))
+        return sorted(found, key=self.size)
+
+    def size(self, entrant: Entrant) -> tuple[float, int, float]:
+        genome = entrant.option.genome
+        return size_of(genome, self.spec.cost(genome.inputs), entrant.n_weights)
 
     def reference(self) -> Option:
         """The teacher, unless a student is clearly better. Real targets trained it too."""

@@ -37,9 +37,8 @@ class Student:
         return self.distance - max(WORTHWHILE * self.distance, SLIGHT)
 
     @property
-    def size(self) -> tuple[float, int, int]:
-        """The order of the pick: by the cost of its inputs, their number, and its weights."""
-        return self.cost, len(self.genome.inputs), self.n_weights
+    def size(self) -> tuple[float, int, float]:
+        return size_of(self.genome, self.cost, self.n_weights)
 
 
 @dataclass(frozen=True)
@@ -74,6 +73,12 @@ class Trainer(Protocol):
     def has_long_tail(self, i: int) -> bool: ...
 
 
+def size_of(genome: Genome, cost: float, n_weights: int) -> tuple[float, int, float]:
+    """The order of the pick: by the cost of its inputs, their number, and its weights. Of two with
+    equally many, a truly linear one comes first."""
+    return cost, len(genome.inputs), n_weights - 0.5 * genome.architecture.is_linear
+
+
 def genome_of(entries: dict[int, str], shape: Architecture) -> Genome:
     """In the one form that all equal genomes share."""
     inputs = tuple(sorted(entries))
@@ -89,12 +94,12 @@ def entries_of(genome: Genome) -> dict[int, str]:
 def front_of(students: Iterable[Student]) -> list[Student]:
     """Those that are clearly closer than any with no more cost, inputs and weights, and the
     closest of each small count of inputs."""
-    ranked = sorted(students, key=lambda each: (each.size, each.distance))
-    leaders = {id(each) for each in closest_by_count(ranked)}
+    ranked = sorted(dict.fromkeys(students), key=lambda each: (each.size, each.distance))
+    leaders = set(closest_by_count(ranked))
     sizes = np.array([each.size for each in ranked]).reshape(-1, 3)
     reach, kept = np.full(len(ranked), np.inf), []
     for i, student in enumerate(ranked):
-        if student.distance < reach[i] or id(student) in leaders:
+        if student.distance < reach[i] or student in leaders:
             kept.append(student)
             larger = (sizes >= sizes[i]).all(axis=1)
             reach[larger] = np.minimum(reach[larger], student.level)
