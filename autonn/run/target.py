@@ -1,5 +1,6 @@
 """The searches that one target needs."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -26,8 +27,9 @@ from autonn.training.training_set import TrainingSet
 class Search:
     """The stages of a search on one training set. It never sees the rows `held`."""
 
-    def __init__(self, training: TrainingSet, held: Array) -> None:
+    def __init__(self, training: TrainingSet, held: Array, only_scores: bool = False) -> None:
         self.training, self.held, self.log = training, held, Log()
+        self.only_scores = only_scores
         self.strategy = training.problem.strategy(training.spec)
         self.planner: Planner = self.strategy
         self.lessons: Lessons | None = None
@@ -43,6 +45,8 @@ class Search:
         """Made when the refinement has ended or been stopped; None if it has the last word."""
         spec, found = self.training.spec, self.refinement.result()
         wanted = self.refinement.search.distils or spec.max_weights
+        if self.only_scores:
+            spec = replace(spec, effort=spec.effort.for_scoring())
         return Evolution(spec, found) if wanted and found.inputs else None
 
     @cached_property
@@ -100,9 +104,10 @@ class TargetRun:
         self.problem, rng = problem, np.random.default_rng(problem.spec.seed)
         self.all_rows, self.outer = TrainingSet(problem, "all"), list[Search]()
         if problem.method != "none":
-            for i, roles in enumerate(problem.rules.outer(problem.method == "nested", rng)):
+            nested = problem.method == "nested"
+            for i, roles in enumerate(problem.rules.outer(nested, rng)):
                 training = TrainingSet(problem, f"fold{i}", np.flatnonzero(roles == TRAIN))
-                self.outer.append(Search(training, np.flatnonzero(roles == VALID)))
+                self.outer.append(Search(training, np.flatnonzero(roles == VALID), nested))
         self.searches = self.outer
         if problem.method != "holdout":
             self.searches = [Search(self.all_rows, held=np.zeros(0, int)), *self.outer]

@@ -1,6 +1,11 @@
 """The three budgets, counted in work and never in seconds."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+
+SCORING_SHARE = 0.25
+"""Of the islands and their children. Fewer find slightly larger models, which the tolerance holds
+to the same loss."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +53,13 @@ class Effort:
     tasks: int
     subsets: int
 
+    def for_scoring(self) -> "Effort":
+        """For a nested fold, whose search gives no model and only shows what a search achieves."""
+        budget = self.evolution
+        islands = math.ceil(SCORING_SHARE * budget.islands)
+        population = math.ceil(budget.population * islands / budget.islands)
+        return replace(self, evolution=replace(budget, islands=islands, population=population))
+
 
 EFFORTS = {
     "quick": Effort(
@@ -63,7 +75,7 @@ EFFORTS = {
             generations=10,
             patience=10,
             islands=2,
-            child_work=8e5,
+            child_work=4e5,
             step_work=1.2e7,
             last_steps=8,
         ),
@@ -85,7 +97,7 @@ EFFORTS = {
             generations=20,
             patience=20,
             islands=4,
-            child_work=1e6,
+            child_work=5e5,
             step_work=2.4e7,
             last_steps=14,
         ),

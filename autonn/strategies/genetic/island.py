@@ -14,7 +14,7 @@ from autonn.strategies.messages import Genome
 from autonn.strategies.spec import cost_of
 from autonn.strategies.variation import seeded
 
-STEPS = 3
+STEPS = 2
 """Of Levenberg-Marquardt, for a child. It has inherited all the training of its ancestors."""
 CROSS, TRAIN_ON = 0.1, 0.03
 """The shares of children that have two parents, and that are their parent, trained further."""
