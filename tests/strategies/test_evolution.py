@@ -176,3 +176,4 @@ def test_the_noisier_the_held_back_rows_the_more_the_distance_counts():
     assert excess(0) == pytest.approx(-0.05)
     assert -0.05 < excess(0.1) < excess(10) == pytest.approx(0.02, abs=1e-3)
     assert excess(0.1, math.inf) == math.inf
+    assert expected_excess(0.04, Result(0.5, block_losses=np.zeros(2)), Result(1.0)) == 0.02

@@ -17,6 +17,8 @@ NEAR = (0.3, 0.6, 1, 1.5, 2, 3, 4.5, 7, 10)
 TRUSTED, UNSURE, LEAST_UNSURE = 0.5, 0.09, 0.001
 """A student loses about the first share of its distance, since the rest is the teacher's own error.
 That is unsure by the second times the root of the distance, plus the third. Set on test rows."""
+LEAST_BLOCKS = 4
+"""With fewer rows or groups held back, there is no telling how noisy their verdict is."""
 CLEARLY = 2
 """Standard errors from which the held-back rows overrule the distance."""
 
@@ -55,6 +57,8 @@ def expected_excess(distance: float, student: Result, teacher: Result) -> float:
     """
     if not math.isfinite(student.loss + distance):
         return math.inf
+    if student.block_losses is None or len(student.block_losses) < LEAST_BLOCKS:
+        return TRUSTED * distance
     level = abs(teacher.loss) + 1e-30
     seen, error = (student.loss - teacher.loss) / level, student.error(teacher) / level
     doubt = (UNSURE * math.sqrt(distance) + LEAST_UNSURE) ** 2

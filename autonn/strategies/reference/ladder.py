@@ -103,19 +103,26 @@ class Ladder:
         return max(self.lowest, min(enough, HIGHEST, self.spec.n_inputs))
 
     def descend(self, ranking: Ranking) -> Plan[None]:
+        """Two rungs at a time, since one is work for only one worker."""
         spec, size = self.spec, self.top(ranking)
         prices = np.array([spec.cost((i,)) for i in range(spec.n_inputs)], float)
         discounts = 1 / np.sqrt(prices + PRICE_FLOOR * prices.mean() + 1e-12)
         while size >= self.lowest:
-            rung = yield from self.step(ranking, size)
-            self.rankings[size] = ranking = ranking.revised(rung.result.relevance, discounts)
+            sizes = [each for each in (size, self.below(ranking, size)) if each >= self.lowest]
+            rungs = yield from together([self.step(ranking, each) for each in sizes])
+            for size, rung in zip(sizes, rungs, strict=True):
+                self.rankings[size] = ranking = ranking.revised(rung.result.relevance, discounts)
             self.ranking = ranking.shared
-            if self.hopeless(rung):
+            if self.hopeless(rungs[-1]):
                 return
-            strided = round(size * spec.effort.stride)
-            lower = min(max(ranking.enough(size), size // 3), strided, size - 1)
-            stops = (spec.cap, self.lowest)
-            size = max((stop for stop in stops if lower < stop < size), default=lower)
+            size = self.below(ranking, size)
+
+    def below(self, ranking: Ranking, size: int) -> int:
+        """The next rung down. None passes over the cap, or over the inputs that must stay."""
+        strided = round(size * self.spec.effort.stride)
+        lower = min(max(ranking.enough(size), size // 3), strided, size - 1)
+        stops = (self.spec.cap, self.lowest)
+        return max((stop for stop in stops if lower < stop < size), default=lower)
 
     def hopeless(self, rung: Scored) -> bool:
         best = min(self.allowed() or [rung], key=order)
