@@ -71,7 +71,7 @@ def fitted(sources: Array, targets: Array, ridge: float = RIDGE) -> Array:
     """(n_targets, n_sources), by least squares."""
     sources = sources.astype(np.float64)
     squares = sources @ sources.T
-    squares.reshape(-1)[:: len(sources) + 1] += ridge * sources.shape[1]
+    np.einsum("ii->i", squares)[:] += ridge * sources.shape[1]
     return lapack.dposv(squares.T, sources @ targets.T)[1].T
 
 

@@ -82,7 +82,7 @@ class Marquardt:
         self.differentiate()
         flat, start, size = self.passes.flat, self.passes.flat.copy(), len(self.jacobian)
         curvature = self.jacobian @ self.jacobian.T
-        diagonal = curvature.reshape(-1)[:: size + 1]
+        diagonal = np.einsum("ii->i", curvature)
         plain, scale = diagonal + self.decay, float(diagonal.sum()) / size
         self.n_steps += 1
         for _ in range(RETRIES):

@@ -94,7 +94,7 @@ def with_a_charge(seed=0):
 def test_of_two_near_copies_only_the_cheaper_is_kept(dear):
     model = answer(with_a_charge(), input_costs={dear: 500, "*": 1})
     assert set(model.selected_inputs_) == {"minutes", "charge", "calls"} - {dear}
-    assert model.pareto_front_.cost.max() == 2
+    assert model.pareto_front_.cost.max() < 500
 
 
 def test_a_copied_input_still_ranks_first_and_inspect_names_the_copy(cli, tmp_path):

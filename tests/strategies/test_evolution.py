@@ -31,7 +31,7 @@ class MadeUp:
 
     def distance(self, genome, network=None):
         inputs = set(genome.inputs)
-        missing = 0 if {8, 9} <= inputs else len({1, 3, 5} - inputs)
+        missing = min(len({1, 3, 5} - inputs), (3, 1.9, 0)[len({8, 9} & inputs)])
         return 0.2 * missing + 0.1 * max(0, 2 - sum(genome.architecture.hidden))
 
     def advice(self, student):
