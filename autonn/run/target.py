@@ -16,11 +16,11 @@ from autonn.strategies.genetic.picking import Picking
 from autonn.strategies.planner import Planner
 from autonn.strategies.refinement import Refinement
 from autonn.strategies.selection import Selection
-from autonn.training.distilling import evolve, examine, teach
+from autonn.training.distilling import evolve, teach, validate
 from autonn.training.driver import follow
-from autonn.training.graduation import teachers_result
+from autonn.training.fine_tuning import teachers_result
 from autonn.training.history import Log
-from autonn.training.lessons import Lessons
+from autonn.training.teacher import TransferSet
 from autonn.training.training_set import TrainingSet
 
 
@@ -32,7 +32,7 @@ class Search:
         self.only_scores = only_scores
         self.strategy = training.problem.strategy(training.spec)
         self.planner: Planner = self.strategy
-        self.lessons: Lessons | None = None
+        self.transfer: TransferSet | None = None
 
     @cached_property
     def refinement(self) -> Refinement:
@@ -53,7 +53,7 @@ class Search:
     def picking(self) -> Picking | None:
         """Made when the evolution has ended or been stopped."""
         threshold = self.refinement.pick.result.fit.threshold
-        teacher = teachers_result(self.lessons, threshold) if self.lessons else None
+        teacher = teachers_result(self.transfer, threshold) if self.transfer else None
         return Picking(self.evolution, teacher) if self.evolution else None
 
     @cached_property
@@ -71,14 +71,14 @@ class Search:
     def evolve(self) -> Round[None]:
         if self.evolution:
             self.planner = self.evolution
-            self.lessons = yield from teach(self.training, self.evolution.found)
-        if self.evolution and self.lessons:
-            yield from evolve(self.evolution, self.lessons, self.log)
+            self.transfer = yield from teach(self.training, self.evolution.found)
+        if self.evolution and self.transfer:
+            yield from evolve(self.evolution, self.transfer, self.log)
 
     def pick(self) -> Round[None]:
-        if self.picking and self.lessons:
+        if self.picking and self.transfer:
             self.planner = self.picking
-            yield from examine(self.picking, self.lessons)
+            yield from validate(self.picking, self.transfer)
 
     def progress(self, seconds_left: float | None) -> Progress:
         problem, best = self.training.problem, self.planner.best()

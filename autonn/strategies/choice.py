@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from autonn.options import TOLERANCE
 from autonn.strategies.messages import Scored, order
 from autonn.strategies.spec import SearchSpec
 
@@ -25,7 +26,7 @@ class Tolerance:
 
 
 SMALLER = Tolerance(errors=0.5, share=0.006)
-"""For a smaller model. A whole standard error prunes too hard."""
+"""For a smaller model, at the default tolerance. A whole standard error prunes too hard."""
 STRAIGHT = Tolerance(errors=1, share=0.06)
 """For a linear model in place of a network: it holds past the data, and the best of several
 networks owes some of its lead to chance."""
@@ -63,7 +64,7 @@ def smallest_near_best(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
     def slack(each: Scored, best: Scored) -> float:
         costs = spec.cost(best.genome.inputs), spec.cost(each.genome.inputs)
         saving = costs[0] / (costs[1] + 1e-12) if spec.assays is not None else 1
-        return SMALLER.of(each, best) * min(max(saving, 1), BARGAIN)
+        return SMALLER.of(each, best) * min(max(saving, 1), BARGAIN) * spec.tolerance / TOLERANCE
 
     return min(
         within(scored, slack), key=lambda each: (spec.size(each), each.result.parameters, each.loss)
@@ -72,6 +73,8 @@ def smallest_near_best(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
 
 def choose(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
     """`smallest_near_best`, where linear models compete."""
+    if not spec.tolerance:
+        return min(scored, key=order)
     pick = smallest_near_best(scored, spec)
     if pick.genome.architecture.is_linear and (n_inputs := len(pick.genome.inputs)) > DENSE:
         sparse = [each for each in scored if len(each.genome.inputs) <= n_inputs / 2]

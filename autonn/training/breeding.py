@@ -12,29 +12,29 @@ from autonn.networks.inheritance import Parent, inherited
 from autonn.networks.marquardt import Examples
 from autonn.networks.stack import Array
 from autonn.networks.student import Network, Passes, n_weights
-from autonn.strategies.genetic.island import Breeding, Harvest
+from autonn.strategies.genetic.island import Breeding, Offspring
 from autonn.strategies.genetic.students import Advice, Student
 from autonn.strategies.messages import CONSTANT, Genome
 from autonn.training.entries import Entries, FeatureCache
-from autonn.training.lessons import Lessons
+from autonn.training.teacher import TransferSet
 from autonn.training.transfer import JUDGING_ROWS
 
 LEAST_ROWS, ROWS_PER_WEIGHT = 600, 10
 """A student trains on the first, doubled until it has the second. The labels have no noise."""
 LONG_TAIL = 4
 """Interquartile ranges from the median, which a normal column does not reach."""
-MOST_WANTED = 30
-"""Inputs that advice lists."""
+MOST_ADVISED, MOST_WANTED = 1200, 30
+"""The matrix columns that advice looks at, and the inputs that it lists."""
 
 
 @dataclass(frozen=True)
-class Breed(Job[Lessons, Harvest]):
+class Breed(Job[TransferSet, Offspring]):
     breeding: Breeding
-    answer_type = Harvest
+    answer_type = Offspring
 
-    def run(self, data: Lessons, pace: Pace) -> Harvest:
+    def run(self, data: TransferSet, pace: Pace) -> Offspring:
         with np.errstate(all="ignore"):
-            return self.breeding.harvest(StudentTrainer(data, self.breeding.seed, pace))
+            return self.breeding.answer(StudentTrainer(data, self.breeding.terms.seed, pace))
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,10 @@ class Part:
 
 
 class StudentTrainer:
-    def __init__(self, lessons: Lessons, seed: int, pace: Pace) -> None:
-        self.lessons, self.data, self.pace = lessons, lessons.rows.data, pace
-        self.rng, self.entries = np.random.default_rng(seed), Entries(lessons.rows)
-        self.judging, self.spent = self.part(lessons.rows.order[:JUDGING_ROWS]), 0.0
+    def __init__(self, transfer: TransferSet, seed: int, pace: Pace) -> None:
+        self.transfer, self.data, self.pace = transfer, transfer.rows.data, pace
+        self.rng, self.entries = np.random.default_rng(seed), Entries(transfer.rows)
+        self.judging, self.spent = self.part(transfer.rows.order[:JUDGING_ROWS]), 0.0
         self.parts, self.parents = dict[int, Part](), dict[tuple[Network, int], Parent]()
         self.advised = dict[Network, Advice]()
         far = (np.abs(self.data.bounds[:2]) > LONG_TAIL).any(axis=0)
@@ -57,15 +57,15 @@ class StudentTrainer:
         self.numbers = np.bincount(self.data.owners, self.data.numeric).astype(bool).tolist()
 
     def part(self, rows: Array) -> Part:
-        return Part(FeatureCache(self.entries, rows), self.lessons.examples(rows))
+        return Part(FeatureCache(self.entries, rows), self.transfer.examples(rows))
 
     def rows_for(self, size: int) -> int:
         doublings = max(0, math.ceil(math.log2(ROWS_PER_WEIGHT * size / LEAST_ROWS)))
-        return min(LEAST_ROWS * 2**doublings, len(self.lessons.rows.order) - JUDGING_ROWS)
+        return min(LEAST_ROWS * 2**doublings, len(self.transfer.rows.order) - JUDGING_ROWS)
 
     def training(self, n_rows: int) -> Part:
         if n_rows not in self.parts:
-            self.parts[n_rows] = self.part(self.lessons.rows.order[JUDGING_ROWS:][:n_rows])
+            self.parts[n_rows] = self.part(self.transfer.rows.order[JUDGING_ROWS:][:n_rows])
         return self.parts[n_rows]
 
     def parent(self, genome: Genome, network: Network, n_rows: int) -> Parent:
@@ -78,7 +78,7 @@ class StudentTrainer:
 
     @cached_property
     def constant(self) -> Network:
-        network = Network.blank(CONSTANT.architecture, (), len(self.lessons.labels))
+        network = Network.blank(CONSTANT.architecture, (), len(self.transfer.labels))
         examples = self.judging.examples
         network.flat[:] = examples.loss.prior(examples.targets @ examples.weights)
         return network
@@ -94,18 +94,23 @@ class StudentTrainer:
             source = self.parent(old, network, self.rows_for(math.ceil(size / 4)))
             network = inherited(source, genome.architecture, features, places, self.rng)
         self.spent += steps * self.work(size)
-        return fit(network, features, part.examples, self.lessons.noise, steps, self.pace)
+        return fit(network, features, part.examples, self.transfer.noise, steps, self.pace)
 
     def distance(self, genome: Genome, network: Network) -> float:
         scores = Passes(network, self.judging.features.of(genome), JUDGING_ROWS).forward()
         excess = self.judging.examples.excess(scores)
-        return self.lessons.share(excess) if math.isfinite(excess) else math.inf
+        return self.transfer.share(excess) if math.isfinite(excess) else math.inf
+
+    @cached_property
+    def advised_on(self) -> Array:
+        """All matrix columns, or of very many some that differ from task to task."""
+        return np.sort(self.rng.permutation(self.data.Z.shape[1])[:MOST_ADVISED])
 
     @cached_property
     def columns(self) -> Array:
-        """(n_columns, LEAST_ROWS): every matrix column, squashed and centred."""
+        """(n_columns, LEAST_ROWS): their values, squashed and centred."""
         rows = self.training(LEAST_ROWS).features.rows
-        Z = self.lessons.rows.matrix(rows, np.arange(self.data.Z.shape[1])).T
+        Z = self.transfer.rows.matrix(rows, self.advised_on).T
         Z /= np.sqrt(1 + np.square(Z / 3))
         return np.ascontiguousarray(Z - Z.mean(axis=1, keepdims=True))
 
@@ -117,17 +122,19 @@ class StudentTrainer:
         if student.network not in self.advised:
             parent = self.parent(student.genome, student.network, LEAST_ROWS)
             own, gains = student.genome.inputs, parent.gains(self.columns, self.squares)
-            by_input = np.bincount(self.data.owners, gains)
+            by_input = np.bincount(self.data.owners[self.advised_on], gains)
             wanted = np.argsort(-by_input, kind="stable")[: MOST_WANTED + len(own)].tolist()
             spare = [own[place] for place in np.argsort(parent.saliency, kind="stable")]
             self.advised[student.network] = Advice([i for i in wanted if i not in own], spare)
         return self.advised[student.network]
 
     def n_weights(self, genome: Genome) -> int:
-        return n_weights(genome.architecture, self.entries.widths(genome), len(self.lessons.labels))
+        return n_weights(
+            genome.architecture, self.entries.widths(genome), len(self.transfer.labels)
+        )
 
     def work(self, n_weights: int) -> float:
-        return work_of(n_weights, self.rows_for(n_weights), len(self.lessons.labels))
+        return work_of(n_weights, self.rows_for(n_weights), len(self.transfer.labels))
 
     def is_number(self, i: int) -> bool:
         return self.numbers[i]

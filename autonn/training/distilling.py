@@ -8,15 +8,15 @@ from autonn.strategies.genetic.picking import Picking
 from autonn.strategies.messages import HELD_BACK
 from autonn.strategies.selection import Selection
 from autonn.training.breeding import Breed
+from autonn.training.fine_tuning import Validation, work_of_finalists
 from autonn.training.finishing import recipe_for, train_committee
-from autonn.training.graduation import Examination, work_of_finalists
 from autonn.training.history import Log
-from autonn.training.lessons import Lessons, Teacher, lessons_from
+from autonn.training.teacher import Teacher, TransferSet, labelled_by
 from autonn.training.training_set import TrainingSet
 from autonn.training.transfer import TransferRows
 
 
-def teach(training: TrainingSet, found: Selection) -> Round[Lessons | None]:
+def teach(training: TrainingSet, found: Selection) -> Round[TransferSet | None]:
     """None if the teacher diverged."""
     reference = found.teacher.scored
     recipe = replace(recipe_for(training, reference), bagging=HELD_BACK, blind=True)
@@ -24,20 +24,23 @@ def teach(training: TrainingSet, found: Selection) -> Round[Lessons | None]:
         return None
     rows = TransferRows.of(training.data, found.likeliest, HELD_BACK)
     teacher = Teacher(rows, committee, reference.genome.inputs)
-    return (yield from lessons_from(teacher, training.name, Priority.NORMAL))
+    return (yield from labelled_by(teacher, training.name, Priority.NORMAL))
 
 
-def evolve(evolution: Evolution, lessons: Lessons, log: Log) -> Round[None]:
+def evolve(evolution: Evolution, transfer: TransferSet, log: Log) -> Round[None]:
     while batch := evolution.ask():
-        harvests = yield [Task(Breed(each), lessons, lessons.name, each.work) for each in batch]
-        log.add_trials(evolution, [trial for each in harvests for trial in each.trials])
-        evolution.tell(harvests)
+        # The longest come last, and are to start first.
+        offspring = yield [
+            Task(Breed(each), transfer, transfer.name, i) for i, each in enumerate(batch)
+        ]
+        log.add_trials(evolution, [trial for each in offspring for trial in each.trials])
+        evolution.tell(offspring)
 
 
-def examine(picking: Picking, lessons: Lessons) -> Round[None]:
+def validate(picking: Picking, transfer: TransferSet) -> Round[None]:
     while batch := picking.ask():
         tasks = [
-            Task(Examination(each), lessons, lessons.name, work_of_finalists(each.finalists))
+            Task(Validation(each), transfer, transfer.name, work_of_finalists(each.finalists))
             for each in batch
         ]
         picking.tell((yield tasks))

@@ -13,16 +13,16 @@ from autonn.training.transfer import TransferRows
 class Entries:
     """A basis for each input in each of its entries."""
 
-    def __init__(self, transfer: TransferRows) -> None:
-        self.transfer, self.bases = transfer, dict[tuple[int, str], Basis]()
-        self.starts = np.searchsorted(transfer.data.owners, np.arange(transfer.data.n_inputs + 1))
+    def __init__(self, rows: TransferRows) -> None:
+        self.rows, self.bases = rows, dict[tuple[int, str], Basis]()
+        self.starts = np.searchsorted(rows.data.owners, np.arange(rows.data.n_inputs + 1))
 
     def columns(self, i: int) -> Array:
         return np.arange(self.starts[i], self.starts[i + 1])
 
     def basis(self, i: int, entry: str) -> Basis:
         if (i, entry) not in self.bases:
-            self.bases[i, entry] = self.transfer.basis(self.columns(i), entry)
+            self.bases[i, entry] = self.rows.basis(self.columns(i), entry)
         return self.bases[i, entry]
 
     def widths(self, genome: Genome) -> list[int]:
@@ -31,9 +31,9 @@ class Entries:
 
     def joined(self, genome: Genome, network: Network) -> tuple[Basis, Curves]:
         """The one basis of a finished student, and the curves that make inputs of its features."""
-        data, columns = self.transfer.data, self.transfer.data.columns(genome.inputs)
+        data, columns = self.rows.data, self.rows.data.columns(genome.inputs)
         places = np.searchsorted(genome.inputs, data.owners[columns])
-        basis = self.transfer.basis(columns, [genome.entries[place] for place in places])
+        basis = self.rows.basis(columns, [genome.entries[place] for place in places])
         owners, weights = places[basis.sources], np.ones(len(basis.gain), np.float32)
         for place, curve in network.parts()[1].items():
             weights[owners == place] = curve
@@ -54,7 +54,7 @@ class FeatureCache:
     def of_input(self, i: int, entry: str) -> Array:
         if (i, entry) not in self.made:
             if i not in self.values:
-                self.values[i] = self.entries.transfer.matrix(self.rows, self.entries.columns(i))
+                self.values[i] = self.entries.rows.matrix(self.rows, self.entries.columns(i))
             features = self.entries.basis(i, entry).features(self.values[i])
             self.made[i, entry] = np.ascontiguousarray(features.T, np.float32)
         return self.made[i, entry]

@@ -12,9 +12,9 @@ from autonn.strategies.genetic.picking import batches_of
 from autonn.strategies.messages import Scored
 from autonn.strategies.selection import Option, Selection
 from autonn.training.cost_model import steps_of
-from autonn.training.graduation import Graduate, work_of_finalists
-from autonn.training.lessons import Teacher, lessons_from
+from autonn.training.fine_tuning import FinishStudents, work_of_finalists
 from autonn.training.refit import Recipe, Refit
+from autonn.training.teacher import Teacher, labelled_by
 from autonn.training.training_set import TrainingSet
 from autonn.training.transfer import TransferRows
 
@@ -106,16 +106,16 @@ def needing(models: Models, *options: Option) -> Models:
 def train_students(training: TrainingSet, selection: Selection, model: Predictor) -> Round[Models]:
     rows = TransferRows.of(training.data, selection.likeliest, split=None)
     teacher = Teacher(rows, model.committee, selection.teacher.genome.inputs)
-    lessons = yield from lessons_from(teacher, training.name, Priority.MUST_FINISH)
-    assert lessons
+    transfer = yield from labelled_by(teacher, training.name, Priority.MUST_FINISH)
+    assert transfer
     options = {each.student: each for each in selection.options if each.student}
     own, steps = selection.pick.student, training.spec.effort.evolution.last_steps
     batches = ([[own]] if own else []) + batches_of([each for each in options if each is not own])
     answers = yield [
         Task(
-            Graduate(batch, steps, selection.teacher.scored.result.fit.threshold),
-            lessons,
-            lessons.name,
+            FinishStudents(batch, steps, selection.teacher.scored.result.fit.threshold),
+            transfer,
+            transfer.name,
             work_of_finalists(batch),
             priority_of([options[each] for each in batch], selection),
         )

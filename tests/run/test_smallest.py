@@ -70,8 +70,9 @@ def test_every_point_of_both_fronts_is_a_model_whose_score_holds(model):
 
 
 def test_both_limits_combine_in_either_way(model):
-    for each in (model.at(2, weights=8), model.at(2).at(weights=8), model.at(weights=8).at(2)):
-        assert (len(each.selected_inputs_), each.n_weights_ <= 8) == (2, True)
+    ways = model.at(2, weights=8), model.at(2).at(weights=8), model.at(weights=8).at(2, weights=99)
+    assert len({each.topology_ for each in ways}) == 1
+    assert (len(ways[0].selected_inputs_), ways[0].n_weights_ <= 8) == (2, True)
     with pytest.raises(AutoNNError, match="No model has at most 0 weights"):
         model.at(weights=0)
 
@@ -145,7 +146,7 @@ def test_no_student_learns_from_a_row_that_is_to_judge_it(monkeypatch):
     searches, pick = [], Search.pick
     monkeypatch.setattr(Search, "pick", lambda self: searches.append(self) or pick(self))
     autonn.search(numbers_table(), **TINY)
-    rows = searches[0].lessons.rows
+    rows = searches[0].transfer.rows
     assert len(rows.held) == 60
     assert not np.isin(rows.parents[:, rows.order], rows.held).any()
 

@@ -104,3 +104,16 @@ def test_the_scouts_network_never_enters_a_space_that_lacks_it():
     asked = drive(strategy, lambda inputs: 1 - 0.1 * len(inputs))
     shapes = {entry.genome.architecture for entry in strategy.evaluations.best_at.values()}
     assert shapes == {c.genome.architecture for c in asked[2:]} == {plan.space.start()}
+
+
+def test_the_tolerance_steers_a_classic_strategy_too():
+    def slight(inputs):
+        return (
+            1 - 0.5 * (1 in inputs) - 0.0005 * (2 in inputs) - 0.02 * (3 in inputs) + (0 in inputs)
+        )
+
+    picks = [
+        picked(STRATEGIES["exhaustive"](spec(4, ONE_POINT, tolerance=t)), slight)
+        for t in (0, 0.01, 0.5)
+    ]
+    assert [pick.genome.inputs for pick in picks] == [(1, 2, 3), (1, 3), (1,)]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from autonn.networks.stack import Architecture
 from autonn.networks.student import Network, n_weights
 from autonn.strategies.genetic.evolution import Evolution
-from autonn.strategies.genetic.finalists import Examined, expected_excess
+from autonn.strategies.genetic.finalists import Validated, expected_excess
 from autonn.strategies.genetic.picking import Picking
 from autonn.strategies.genetic.students import Advice, Student, front_of
 from autonn.strategies.messages import Genome, Result, Scored
@@ -62,9 +62,9 @@ def evolved(stated=None, budget=None, **more):
     found = Selection([teacher], teacher, teacher, teacher, scored, list(range(10)), [], "finished")
     evolution, trials = Evolution(plan, found), []
     while batch := evolution.ask():
-        harvests = [each.harvest(MadeUp()) for each in batch]
-        trials += [trial for each in harvests for trial in each.trials]
-        evolution.tell(harvests)
+        offspring = [each.answer(MadeUp()) for each in batch]
+        trials += [trial for each in offspring for trial in each.trials]
+        evolution.tell(offspring)
     return evolution, trials
 
 
@@ -72,15 +72,15 @@ def picked(evolution, bonus=lambda genome: 0):
     """The held-back rows bear the distances out exactly, less a bonus."""
     picking = Picking(evolution, Result(1.0, block_losses=BLOCKS))
 
-    def examined(finalist):
+    def validated(finalist):
         genome = finalist.genome
         distance, size = MadeUp().distance(genome), MadeUp().n_weights(genome)
-        return Examined(
+        return Validated(
             finalist, Result(1 + distance - bonus(genome), size, block_losses=BLOCKS), distance
         )
 
     while batch := picking.ask():
-        picking.tell([list(map(examined, question.finalists)) for question in batch])
+        picking.tell([list(map(validated, question.finalists)) for question in batch])
     return picking.result()
 
 

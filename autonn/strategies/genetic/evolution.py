@@ -1,11 +1,12 @@
 """Seeds a population of students, and evolves it on islands that meet every few generations."""
 
 import math
+from dataclasses import replace
 
 from autonn.results.findings import StoppedBy
 from autonn.strategies.genetic.genes import Genes
-from autonn.strategies.genetic.island import Breeding, Harvest, Island
-from autonn.strategies.genetic.seeding import Addition, Enlarging, Pruning
+from autonn.strategies.genetic.island import Breeding, Island, Offspring, Terms
+from autonn.strategies.genetic.seeding import Addition, Enlarging, Growth, Pruning
 from autonn.strategies.genetic.students import Student, closest_by_count, front_of
 from autonn.strategies.messages import Candidate, Plan, Result, Scored
 from autonn.strategies.planner import Planner
@@ -16,8 +17,8 @@ MIGRATION = 10
 """Generations after which the islands share their fronts."""
 ENOUGH = 0.3
 """Within this many tolerances of the reference, no larger network is tried."""
-SHALLOW = 3
-"""Only two hidden layers get all the work for a step. The shallower get this many times less."""
+USUAL_WORK = 1 / 3
+"""The share of the work for a step that a growing network gets. Only one gets all of it."""
 FIRST_ENTRIES = {"whitened": "linear"}
 """The entry to start from, where the reference's own is none that a student can have."""
 
@@ -27,10 +28,8 @@ class Evolution(Planner):
 
     def __init__(self, spec: SearchSpec, found: Selection) -> None:
         super().__init__(spec)
-        self.found, self.genes = (
-            found,
-            Genes.of(spec, found.ranking, found.teacher.genome.architecture),
-        )
+        self.found, self.shape = found, found.teacher.genome.architecture
+        self.genes = Genes.of(spec, found.ranking, self.shape)
         self.stage, self.front = "teach", list[Student]()
         self.stopped_by: StoppedBy = "generations"
 
@@ -46,87 +45,55 @@ class Evolution(Planner):
         budget, stale = self.spec.effort.evolution, 0
         while self.front and self.generation < budget.generations:
             n_generations = min(MIGRATION, budget.patience, budget.generations - self.generation)
-            before, harvests = self.front, (yield from self.bred(self.islands(n_generations)))
+            before, offspring = self.front, (yield from self.bred(self.islands(n_generations)))
             self.generation += n_generations
             stale = stale + n_generations if self.front == before else 0
-            if not any(each.trials for each in harvests):
+            if not any(each.trials for each in offspring):
                 return "exhausted"
             if stale >= budget.patience and self.generation < budget.generations:
                 return "patience"
         return "generations"
 
-    def bred(self, breedings: list[Breeding]) -> Plan[list[Harvest]]:
-        harvests = (yield breedings) if breedings else []
-        self.front = front_of([*self.front, *(s for each in harvests for s in each.front)])
-        return harvests
+    def bred(self, breedings: list[Breeding]) -> Plan[list[Offspring]]:
+        offspring = (yield breedings) if breedings else []
+        self.front = front_of([*self.front, *(s for each in offspring for s in each.front)])
+        return offspring
 
     def seedings(self) -> list[Breeding]:
-        spec, genes, entry = self.spec, self.genes, self.entry
-        inputs = tuple(dict.fromkeys([*spec.keep, *self.found.likeliest]))
-        work, enough = spec.effort.evolution.step_work, ENOUGH * spec.aim
-        starts = [(genes.entry("linear"), 0), (entry, 0), (entry, 1), (entry, 2)]
-        if self.found.teacher.genome.architecture.is_linear:
-            starts = starts[:1]
-        return [
-            Addition(genes, self.seed(), work),
-            *(
-                Pruning(
-                    genes,
-                    self.seed(),
-                    work / (SHALLOW if depth < 2 else 1),
-                    first,
-                    depth,
-                    enough,
-                    inputs,
-                )
-                for first, depth in dict.fromkeys(starts)
-            ),
-        ]
-
-    def enlargings(self) -> list[Breeding]:
-        work, enough = self.spec.effort.evolution.step_work / SHALLOW, ENOUGH * self.spec.aim
-        return [
-            Enlarging(
-                self.genes,
-                self.seed(),
-                work,
-                self.entry,
-                2,
-                enough,
-                each,
-                generation=self.generation,
-            )
-            for each in closest_by_count(self.front)
-            if each.distance > enough
-        ]
-
-    @property
-    def entry(self) -> str:
-        """The reference's own, as far as a student can have it."""
-        numbers = self.found.teacher.genome.architecture.numbers
-        return self.genes.entry(FIRST_ENTRIES.get(numbers, numbers), "bins", "plain")
+        """A linear teacher has nothing to teach a hidden unit."""
+        inputs = tuple(dict.fromkeys([*self.spec.keep, *self.found.likeliest]))
+        growths = [replace(self.growth(depth=0), entry=self.genes.entry("linear"))]
+        if not self.shape.is_linear:
+            growths += [self.growth(depth=0), self.growth(depth=1), self.growth(depth=2, work=1)]
+        prunings = [Pruning(self.terms(), growth, inputs) for growth in dict.fromkeys(growths)]
+        return [Addition(self.terms()), *prunings]
 
     def islands(self, n_generations: int) -> list[Breeding]:
         budget = self.spec.effort.evolution
         n_islands = min(budget.islands, budget.population)
         n_children = math.ceil(budget.population / n_islands)
-        work = budget.child_work * n_children * n_generations
-        first = self.generation + 1
         return [
-            Island(
-                self.genes,
-                self.seed(),
-                work,
-                self.front,
-                n_generations,
-                n_children,
-                generation=first,
-            )
+            Island(self.terms(), self.front, n_generations, n_children, budget.child_work)
             for _ in range(n_islands)
         ]
 
-    def seed(self) -> int:
-        return int(self.rng.integers(2**31))
+    def enlargings(self) -> list[Breeding]:
+        growth = self.growth(depth=2)
+        far = [each for each in closest_by_count(self.front) if each.distance > growth.enough]
+        return [Enlarging(self.terms(), growth, each) for each in far]
+
+    def growth(self, depth: int, work: float = USUAL_WORK) -> Growth:
+        """The numbers enter as they do the teacher, as far as a student can have that."""
+        numbers = FIRST_ENTRIES.get(self.shape.numbers, self.shape.numbers)
+        return Growth(
+            entry=self.genes.entry(numbers, "bins", "plain"),
+            depth=depth,
+            enough=ENOUGH * self.spec.aim,
+            step_work=work * self.spec.effort.evolution.step_work,
+        )
+
+    def terms(self) -> Terms:
+        return Terms(self.genes, int(self.rng.integers(2**31)), self.generation)
 
     def loss_at(self, distance: float) -> float:
         """What a student's loss would be if the reference were right."""

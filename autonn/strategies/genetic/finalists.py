@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from autonn.networks.student import Network
-from autonn.strategies.genetic.students import Student, closest_by_count
+from autonn.strategies.genetic.students import Student, closest, closest_by_count
 from autonn.strategies.messages import Genome, Result
 
 T = TypeVar("T")
 COST_STEP, WEIGHT_STEP = 1.35, 1.7
 """The factors from one point of each front to the next."""
+LIGHTER = 0.25
+"""A share of the weights of the closest student of a count."""
 NEAR = (0.3, 0.6, 1, 1.5, 2, 3, 4.5, 7, 10)
 """Distances, in tolerances, within each of which the smallest student is a finalist."""
 TRUSTED, UNSURE, LEAST_UNSURE = 0.5, 0.09, 0.001
@@ -32,7 +34,7 @@ class Finalist:
 
 
 @dataclass(frozen=True)
-class Examine:
+class Validate:
     """Asks for some finalists' last training, and their loss on the rows that were held back."""
 
     finalists: Sequence[Finalist]
@@ -41,7 +43,7 @@ class Examine:
 
 
 @dataclass(frozen=True)
-class Examined:
+class Validated:
     """distance : from the teacher, on those rows"""
 
     finalist: Finalist
@@ -68,8 +70,10 @@ def expected_excess(distance: float, student: Result, teacher: Result) -> float:
 
 def finalists_of(front: Sequence[Student], tolerance: float) -> list[Student]:
     """The points of both fronts, and those among which the pick most likely is."""
+    leaders = closest_by_count(front)
     found = [
-        *closest_by_count(front),
+        *leaders,
+        *(lighter(each, front) for each in leaders),
         *spaced(front, lambda each: each.cost, lambda each: each.distance, COST_STEP),
         *spaced(front, lambda each: each.n_weights, lambda each: each.distance, WEIGHT_STEP),
     ]
@@ -77,6 +81,13 @@ def finalists_of(front: Sequence[Student], tolerance: float) -> list[Student]:
         if near := [each for each in front if each.distance <= reach * tolerance]:
             found.append(min(near, key=lambda each: each.size))
     return sorted(dict.fromkeys(found), key=lambda each: each.size)
+
+
+def lighter(leader: Student, front: Sequence[Student]) -> Student:
+    """The closest on as many inputs with far fewer weights, for whoever limits both."""
+    count, most = len(leader.genome.inputs), LIGHTER * leader.n_weights
+    light = [e for e in front if len(e.genome.inputs) == count and e.n_weights <= most]
+    return closest(light) if light else leader
 
 
 def spaced(

@@ -3,7 +3,7 @@
 import math
 import random
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from deap import base, tools
@@ -20,7 +20,7 @@ CROSS, TRAIN_ON = 0.1, 0.03
 """The shares of children that have two parents, and that are their parent, trained further."""
 SURVIVORS = 64
 """The parents of the next generation."""
-THRIFTS = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+COST_POWERS = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
 """The powers of its cost by which a parent's chance may be divided."""
 TRIES = 20
 """Draws for each child, before the neighbourhood counts as used up."""
@@ -37,27 +37,32 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Harvest:
+class Offspring:
     """The front of a task's students, and all of its trials."""
 
     front: list[Student]
     trials: list[Trial]
 
 
-@dataclass
-class Run:
-    """The state of a task that trains students one after another."""
+@dataclass(frozen=True)
+class Terms:
+    """What every task of an evolution is given. `generation` is the last that has passed."""
 
     genes: Genes
-    trainer: Trainer
-    generation: int = 0
-    students: list[Student] = field(default_factory=list)
-    trials: list[Trial] = field(default_factory=list)
+    seed: int
+    generation: int
 
-    def __post_init__(self) -> None:
-        self.mutation = Mutation(self.genes, self.trainer)
+
+class Population:
+    """The students of one task, which trains them one after another."""
+
+    def __init__(self, terms: Terms, trainer: Trainer) -> None:
+        self.genes, self.generation, self.trainer = terms.genes, terms.generation, trainer
+        self.mutation = Mutation(self.genes, trainer)
+        self.students, self.trials = list[Student](), list[Trial]()
 
     def train(self, genome: Genome, parent: Student | None, steps: int = STEPS) -> Student:
+        """One that breaks a cap may be a parent, but does not join."""
         network = self.trainer.train(genome, parent, steps)
         cost = cost_of(genome.inputs, self.genes.assays, self.genes.prices)
         student = Student(genome, network, cost, self.trainer.distance(genome, network))
@@ -66,27 +71,21 @@ class Run:
             self.students.append(student)
         return student
 
-    def harvest(self) -> Harvest:
-        return Harvest(front_of(self.students), self.trials)
-
 
 @dataclass(frozen=True)
 class Breeding(ABC):
     """A question whose answer takes many students, each made from an earlier one."""
 
-    genes: Genes
-    seed: int
-    work: float
-    generation: int = field(default=0, kw_only=True)
+    terms: Terms
 
-    def harvest(self, trainer: Trainer) -> Harvest:
-        run = Run(self.genes, trainer, self.generation)
-        with seeded(np.random.default_rng(self.seed)):
-            self.breed(run)
-        return run.harvest()
+    def answer(self, trainer: Trainer) -> Offspring:
+        population = Population(self.terms, trainer)
+        with seeded(np.random.default_rng(self.terms.seed)):
+            self.breed(population)
+        return Offspring(front_of(population.students), population.trials)
 
     @abstractmethod
-    def breed(self, run: Run) -> None: ...
+    def breed(self, population: Population) -> None: ...
 
 
 class Fitness(base.Fitness):
@@ -103,40 +102,49 @@ class Individual:
 
 @dataclass(frozen=True)
 class Island(Breeding):
-    settlers: list[Student]
+    """child_work : the estimated nanoseconds that a child may take, on average"""
+
+    migrants: list[Student]
     n_generations: int
     n_children: int
+    child_work: float
 
-    def breed(self, run: Run) -> None:
-        run.students += self.settlers
-        tried = {each.genome for each in self.settlers}
-        for passed in range(self.n_generations):
-            run.generation, run.students = self.generation + passed, front_of(run.students)
-            winners, goal = tournament(run.students), len(run.trials) + self.n_children
-            n_left = self.n_children * (self.n_generations - passed)
-            chances = self.chances(run, winners, (self.work - run.trainer.spent) / n_left)
-            for mother in random.choices(winners, chances, k=TRIES * self.n_children):
-                if len(run.trials) == goal:
-                    break
-                draw = random.random()
-                if draw < TRAIN_ON and mother.genome.architecture.hidden:
-                    run.train(mother.genome, mother, 2 * STEPS)
-                    continue
-                if draw < TRAIN_ON + CROSS:
-                    child = run.mutation.crossed(mother, random.choice(winners))
-                else:
-                    child = run.mutation.mutated(mother)
-                if child not in tried and run.mutation.allows(child):
+    def breed(self, population: Population) -> None:
+        population.students += self.migrants
+        tried = {each.genome for each in self.migrants}
+        for n_left in range(self.n_generations, 0, -1):
+            population.generation += 1
+            population.students = front_of(population.students)
+            work = self.child_work * self.n_children * self.n_generations - population.trainer.spent
+            self.add_children(population, tried, work / (n_left * self.n_children))
+
+    def add_children(self, population: Population, tried: set[Genome], allowance: float) -> None:
+        parents, mutation = tournament(population.students), population.mutation
+        chances = self.chances(population, parents, allowance)
+        goal = len(population.trials) + self.n_children
+        for mother in random.choices(parents, chances, k=TRIES * self.n_children):
+            draw = random.random()
+            if draw < TRAIN_ON and mother.genome.architecture.hidden:
+                population.train(mother.genome, mother, 2 * STEPS)
+            else:
+                crosses = draw < TRAIN_ON + CROSS
+                father = random.choice(parents)
+                child = mutation.crossed(mother, father) if crosses else mutation.mutated(mother)
+                if child not in tried and mutation.allows(child):
                     tried.add(child)
-                    run.train(child, mother)
+                    population.train(child, mother)
+            if len(population.trials) == goal:
+                return
 
-    def chances(self, run: Run, parents: list[Student], allowance: float) -> list[float]:
+    def chances(
+        self, population: Population, parents: list[Student], allowance: float
+    ) -> list[float]:
         """Equal, unless children would then cost more than allowed. Then the small have more."""
-        works = STEPS * np.array([run.trainer.work(each.n_weights) for each in parents])
+        works = STEPS * np.array([population.trainer.work(each.n_weights) for each in parents])
         fitting = (
-            power for power in THRIFTS if np.average(works, weights=works**-power) <= allowance
+            power for power in COST_POWERS if np.average(works, weights=works**-power) <= allowance
         )
-        return (works ** -next(fitting, THRIFTS[-1])).tolist()
+        return (works ** -next(fitting, COST_POWERS[-1])).tolist()
 
 
 def tournament(students: list[Student]) -> list[Student]:

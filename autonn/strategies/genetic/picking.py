@@ -1,6 +1,7 @@
 """The pick: the smallest model that held-back rows put within the tolerance of the reference."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from autonn.networks.stack import LINEAR
@@ -8,9 +9,8 @@ from autonn.results.fronts import EVERY_COUNT
 from autonn.strategies.genetic.evolution import Evolution
 from autonn.strategies.genetic.finalists import (
     TRUSTED,
-    Examine,
-    Examined,
     Finalist,
+    Validate,
     expected_excess,
     finalists_of,
     spaced,
@@ -29,7 +29,7 @@ OFFERED_COST_STEP, OFFERED_WEIGHT_STEP = 1.5, 2
 
 
 @dataclass(frozen=True, eq=False)
-class Entrant:
+class Rated:
     """excess : the share of the reference's loss that it is expected to add"""
 
     option: Option
@@ -38,7 +38,7 @@ class Entrant:
 
 
 class Picking(Planner):
-    """Until a student has been examined, it is taken at its distance."""
+    """Until a student has been validated, it is taken at its distance."""
 
     def __init__(self, evolution: Evolution, teacher: Result | None) -> None:
         super().__init__(evolution.spec)
@@ -46,40 +46,40 @@ class Picking(Planner):
         self.stage, self.generation = "pick", evolution.generation
         self.finalists = finalists_of(evolution.front, self.spec.aim)
         self.distances = {each.genome: each.distance for each in self.finalists}
-        self.entrants = {
-            each.genome: self.entrant(
+        self.rated = {
+            each.genome: self.rate(
                 Finalist(each.genome, each.network), each.n_weights, TRUSTED * each.distance
             )
             for each in self.finalists
         }
-        self.examined: list[Examined] = []
 
-    def entrant(self, finalist: Finalist, n_weights: int, excess: float) -> Entrant:
+    def rate(self, finalist: Finalist, n_weights: int, excess: float) -> Rated:
         """It names a class from the same probability as the reference."""
         fit = self.found.teacher.scored.result.fit
         result = Result(self.evolution.loss_at(excess), n_weights, fit)
         scored = Scored(Candidate(finalist.genome, folds=HELD_BACK), result)
-        return Entrant(Option(scored, finalist), n_weights, excess)
+        return Rated(Option(scored, finalist), n_weights, excess)
 
     def plan(self) -> Plan[None]:
         if self.teacher is None or not math.isfinite(self.teacher.loss):
             return
-        yield from self.examine(batches_of([Finalist(s.genome, s.network) for s in self.finalists]))
-        students = [each for each in self.allowed() if each.option.student]
-        if not any(each.excess <= self.spec.tolerance for each in students):
-            yield from self.examine([[Finalist(genome)] for genome in self.wide()])
+        yield from self.validate(
+            batches_of([Finalist(s.genome, s.network) for s in self.finalists])
+        )
+        near = [each for each in self.allowed() if each.excess <= self.spec.tolerance]
+        if not near or self.pick() is self.found.teacher:
+            yield from self.validate([[Finalist(genome)] for genome in self.wide()])
 
-    def examine(self, batches: list[list[Finalist]]) -> Plan[None]:
+    def validate(self, batches: list[list[Finalist]]) -> Plan[None]:
         assert self.teacher
         threshold = self.found.teacher.scored.result.fit.threshold
         steps = self.spec.effort.evolution.last_steps
-        answers = (yield [Examine(each, steps, threshold) for each in batches]) if batches else []
+        answers = (yield [Validate(each, steps, threshold) for each in batches]) if batches else []
         for each in (each for answer in answers for each in answer):
             genome = each.finalist.genome
             distance = (each.distance + self.distances.get(genome, each.distance)) / 2
             excess = expected_excess(distance, each.result, self.teacher)
-            self.entrants[genome] = self.entrant(each.finalist, each.result.parameters, excess)
-            self.examined.append(each)
+            self.rated[genome] = self.rate(each.finalist, each.result.parameters, excess)
 
     def wide(self) -> list[Genome]:
         """One network like the reference's: on its inputs, or on the best that the cap allows."""
@@ -91,20 +91,20 @@ class Picking(Planner):
             found.append(replace(reference, inputs=closest(self.evolution.front).genome.inputs))
         return [genome for genome in dict.fromkeys(found) if spec.allows(genome.inputs)]
 
-    def allowed(self) -> list[Entrant]:
+    def allowed(self) -> list[Rated]:
         """Those within the caps, smallest first."""
         spec, teacher = self.spec, self.found.teacher
-        own = Entrant(teacher, teacher.n_weights(spec.committee), 0)
+        own = Rated(teacher, teacher.n_weights(spec.committee), 0)
         found = [
             each
-            for each in [own, *self.entrants.values()]
+            for each in [own, *self.rated.values()]
             if math.isfinite(each.excess) and spec.allows(each.option.genome.inputs, each.n_weights)
         ]
         return sorted(found, key=self.size)
 
-    def size(self, entrant: Entrant) -> tuple[float, int, float]:
-        genome = entrant.option.genome
-        return size_of(genome, self.spec.cost(genome.inputs), entrant.n_weights)
+    def size(self, each: Rated) -> tuple[float, int, float]:
+        genome = each.option.genome
+        return size_of(genome, self.spec.cost(genome.inputs), each.n_weights)
 
     def reference(self) -> Option:
         """The teacher, unless a student is clearly better. Real targets trained it too."""
@@ -117,25 +117,25 @@ class Picking(Planner):
         own = [each for each in allowed if each.option is reference]
         if not (anchor := min(own or allowed, key=excess_of, default=None)):
             return None
-        limit = (1 + anchor.excess) * (1 + tolerance) - 1 + 1e-12
-        light = (each for each in allowed if each.n_weights <= anchor.n_weights)
+        limit = anchor.excess + tolerance * abs(1 + anchor.excess)
+        light = [each for each in allowed if each.n_weights <= anchor.n_weights]
         return (
-            next(each.option for each in light if each.excess <= limit)
+            next(each for each in light if each.excess <= limit).option
             if tolerance
             else anchor.option
         )
 
     def offered(self) -> list[Option]:
-        """The best of each small count of inputs, and then both fronts, thinned."""
-        allowed, spec = self.allowed(), self.spec
-        counts = [
-            [e for e in allowed if len(e.option.genome.inputs) == n + 1] for n in range(EVERY_COUNT)
-        ]
+        """The best and the lightest of each small count of inputs, and both fronts, thinned."""
+        allowed = self.allowed()
+        by_count = defaultdict(list)
+        for each in allowed:
+            by_count[len(each.option.genome.inputs)].append(each)
+        few = [alike for count, alike in by_count.items() if count <= EVERY_COUNT]
         found = [
-            *(min(alike, key=excess_of) for alike in counts if alike),
-            *spaced(
-                allowed, lambda e: spec.cost(e.option.genome.inputs), excess_of, OFFERED_COST_STEP
-            ),
+            *(min(alike, key=excess_of) for alike in few),
+            *(min(alike, key=lambda each: each.n_weights) for alike in few),
+            *spaced(allowed, lambda e: self.size(e)[0], excess_of, OFFERED_COST_STEP),
             *spaced(allowed, lambda e: e.n_weights, excess_of, OFFERED_WEIGHT_STEP),
         ]
         return [each.option for each in found]
@@ -147,14 +147,14 @@ class Picking(Planner):
         """Without any student, the models of the reference's own search stand in."""
         found = self.found
         constant = [each for each in found.options if not each.genome.inputs]
-        offered = self.offered() if self.entrants else found.options
+        offered = self.offered() if self.rated else found.options
         pick, reference = self.pick() or self.fallback(), self.reference()
         return replace(
             found,
             options=list(dict.fromkeys([*constant, *offered, pick, reference, found.teacher])),
             pick=pick,
             reference=reference,
-            stopped_by=self.evolution.stopped_by if self.entrants else found.stopped_by,
+            stopped_by=self.evolution.stopped_by if self.rated else found.stopped_by,
         )
 
     def fallback(self) -> Option:
@@ -165,8 +165,8 @@ class Picking(Planner):
         return Option(Scored(spec.candidate(inputs, shape), replace(network.result, loss=math.inf)))
 
 
-def excess_of(entrant: Entrant) -> float:
-    return entrant.excess
+def excess_of(each: Rated) -> float:
+    return each.excess
 
 
 def batches_of(finalists: list[Finalist]) -> list[list[Finalist]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from autonn.networks.stack import Architecture
 from autonn.results.fronts import EVERY_COUNT
-from autonn.strategies.genetic.island import Breeding, Run
+from autonn.strategies.genetic.island import Breeding, Population
 from autonn.strategies.genetic.students import Student, closest, entries_of
 from autonn.strategies.messages import Genome, Inputs
 
@@ -25,93 +25,110 @@ PRUNED, PRUNED_LARGE, LARGE = 0.2, 0.4, 150
 class Addition(Breeding):
     """Forward addition, which finds the few inputs that do best by themselves."""
 
-    def breed(self, run: Run) -> None:
-        genes, entry = self.genes, self.genes.entry("plain")
+    def breed(self, population: Population) -> None:
+        genes, entry = population.genes, population.genes.entry("plain")
         entries = dict.fromkeys(genes.keep, entry)
-        best = run.train(run.mutation.genome(entries, Architecture()), None)
+        best = population.train(population.mutation.genome(entries, Architecture()), None)
         for hidden in ((), (ADDING_UNITS,)) if entries else ():
-            best = run.train(run.mutation.genome(entries, genes.shape(hidden)), best, PRUNING_STEPS)
+            best = population.train(
+                population.mutation.genome(entries, genes.shape(hidden)), best, PRUNING_STEPS
+            )
         while len(entries) < min(EVERY_COUNT, genes.most_inputs):
             ranked = [i for i in genes.ranking if i not in entries][:1]
-            likely = dict.fromkeys(run.trainer.advice(best).wanted[:ADDED_TRIES] + ranked)
+            likely = dict.fromkeys(population.trainer.advice(best).wanted[:ADDED_TRIES] + ranked)
             shape = genes.shape((ADDING_UNITS,))
-            children = [run.mutation.genome(entries | {i: entry}, shape) for i in likely]
-            best = closest([run.train(child, best, PRUNING_STEPS) for child in children])
+            children = [population.mutation.genome(entries | {i: entry}, shape) for i in likely]
+            best = closest([population.train(child, best, PRUNING_STEPS) for child in children])
             entries = entries_of(best.genome)
-            run.train(run.mutation.genome(entries, genes.shape(())), best)
+            population.train(population.mutation.genome(entries, genes.shape(())), best)
 
 
 @dataclass(frozen=True)
-class Growing(Breeding):
-    """`work` is what one step of its largest network may take.
-
-    entry  : how the numbers enter
-    depth  : the hidden layers that it grows
-    enough : the distance at which it stops growing
+class Growth:
+    """entry     : how the numbers enter
+    depth     : the hidden layers that it grows
+    enough    : the distance at which it stops growing
+    step_work : what one step of its largest network may take
     """
 
     entry: str
     depth: int
     enough: float
+    step_work: float
 
-    def grown(self, run: Run, best: Student) -> Student:
+    def grown(self, population: Population, best: Student) -> Student:
         entries = dict.fromkeys(best.genome.inputs, self.entry)
         width = max(FIRST_UNITS, GROWTH * sum(best.genome.architecture.hidden[:1]))
         while self.depth and best.distance > self.enough:
             hidden = (width, *[math.ceil(width / 2)] * (self.depth - 1))
-            genome = run.mutation.genome(
-                entries, self.genes.shape(hidden, best.genome.architecture)
+            genome = population.mutation.genome(
+                entries, population.genes.shape(hidden, best.genome.architecture)
             )
-            if genome == best.genome or not self.fits(run, genome):
+            if genome == best.genome or not self.fits(population, genome):
                 break
-            parent, best, width = best, run.train(genome, best, GROWING_STEPS), GROWTH * width
+            parent, best, width = (
+                best,
+                population.train(genome, best, GROWING_STEPS),
+                GROWTH * width,
+            )
             if best.distance > (1 - LEAST_GAIN) * parent.distance:
                 break
-        return run.train(best.genome, best, GROWING_STEPS)
+        return population.train(best.genome, best, GROWING_STEPS)
 
-    def fits(self, run: Run, genome: Genome) -> bool:
-        return run.trainer.work(run.trainer.n_weights(genome)) <= self.work
+    def fits(self, population: Population, genome: Genome) -> bool:
+        return population.trainer.work(population.trainer.n_weights(genome)) <= self.step_work
 
 
 @dataclass(frozen=True)
-class Enlarging(Growing):
+class Enlarging(Breeding):
     """Evolution favours what is quick to train, so its best few inputs may deserve more weights."""
 
+    growth: Growth
     student: Student
 
-    def breed(self, run: Run) -> None:
-        self.grown(run, self.student)
+    def breed(self, population: Population) -> None:
+        self.growth.grown(population, self.student)
 
 
 @dataclass(frozen=True)
-class Pruning(Growing):
+class Pruning(Breeding):
     """From a network on the reference's inputs that is large enough, down to the smallest.
 
     A small network that is trained from scratch often sticks in a local minimum, which one that was
     pruned has passed.
     """
 
+    growth: Growth
     inputs: Inputs
 
-    def breed(self, run: Run) -> None:
-        student = self.grown(run, self.first(run))
-        while smaller := self.smaller(run, student):
+    def breed(self, population: Population) -> None:
+        student = self.growth.grown(population, self.first(population))
+        while smaller := self.smaller(population, student):
             parent = student
-            children = [run.train(genome, parent, PRUNING_STEPS) for genome in smaller]
+            children = [population.train(genome, parent, PRUNING_STEPS) for genome in smaller]
             student = min(children, key=lambda child: price(parent, child))
 
-    def first(self, run: Run) -> Student:
+    def first(self, population: Population) -> Student:
         """Without hidden units, on as many of the inputs as there is work for."""
-        entries, shape = dict.fromkeys(self.inputs[:MOST_PRUNED], self.entry), self.genes.shape(())
-        least = max(1, len(self.genes.keep))
-        while len(entries) > least and not self.fits(run, run.mutation.genome(entries, shape)):
+        entries, shape = (
+            dict.fromkeys(self.inputs[:MOST_PRUNED], self.growth.entry),
+            population.genes.shape(()),
+        )
+        least = max(1, len(population.genes.keep))
+        while len(entries) > least and not self.growth.fits(
+            population, population.mutation.genome(entries, shape)
+        ):
             entries.popitem()
-        return run.train(run.mutation.genome(entries, shape), None, GROWING_STEPS)
+        return population.train(population.mutation.genome(entries, shape), None, GROWING_STEPS)
 
-    def smaller(self, run: Run, student: Student) -> list[Genome]:
+    def smaller(self, population: Population, student: Student) -> list[Genome]:
         """With fewer inputs, with fewer units, and with fewer curves."""
-        genes, entries, shape = self.genes, entries_of(student.genome), student.genome.architecture
-        spare = run.trainer.advice(student).spare
+        genes, entries, shape = (
+            population.genes,
+            entries_of(student.genome),
+            student.genome.architecture,
+        )
+        spare = population.trainer.advice(student).spare
         share = PRUNED_LARGE if student.n_weights > LARGE else PRUNED
         gone = [i for i in spare if i not in genes.keep][: math.ceil(share * len(entries))]
         curved = [i for i in spare if "bins" in entries[i]]
@@ -120,11 +137,13 @@ class Pruning(Growing):
         )
         hidden = tuple(filter(None, (int((1 - share) * width) for width in shape.hidden)))
         found = [
-            run.mutation.genome({i: e for i, e in entries.items() if i not in gone}, shape),
-            run.mutation.genome(entries, genes.shape(hidden, shape)),
-            run.mutation.genome(entries | straightened, shape),
+            population.mutation.genome({i: e for i, e in entries.items() if i not in gone}, shape),
+            population.mutation.genome(entries, genes.shape(hidden, shape)),
+            population.mutation.genome(entries | straightened, shape),
         ]
-        return [g for g in found if g.inputs and run.trainer.n_weights(g) < student.n_weights]
+        return [
+            g for g in found if g.inputs and population.trainer.n_weights(g) < student.n_weights
+        ]
 
 
 def price(parent: Student, child: Student) -> float:

@@ -23,8 +23,8 @@ LEAST_NOISE = 1e-8
 
 
 @dataclass(frozen=True)
-class Lessons:
-    """name   : tells them from any others of the run
+class TransferSet:
+    """name   : tells it from any other of the run
     labels : (n_outputs, n_rows), standardised values or probabilities
     noise  : the teacher's own training loss, on the rows that are held back if there are any
     """
@@ -81,15 +81,15 @@ class Label(Job[Teacher, Labelled]):
         return Labelled(data.labels(rows, np.arange(len(rows))), rows.stride)
 
 
-def lessons_from(teacher: Teacher, name: str, priority: Priority) -> Round[Lessons | None]:
+def labelled_by(teacher: Teacher, name: str, priority: Priority) -> Round[TransferSet | None]:
     """None if there was no time. A hurried teacher differs, so its weights go into the name."""
     weights = teacher.committee.weights.values()
-    name += f"/{zlib.crc32(b''.join(each.tobytes() for each in weights)):x}"
+    name += f"/{len(teacher.rows.held)} held/{zlib.crc32(b''.join(each.tobytes() for each in weights)):x}"
     (answer,) = yield [Task(Label(), teacher, name, 0, priority)]
     if answer is None:
         return None
     rows = replace(teacher.rows, stride=answer.stride)
-    return Lessons(name, rows, answer.labels, max(LEAST_NOISE, noise_of(rows, answer.labels)))
+    return TransferSet(name, rows, answer.labels, max(LEAST_NOISE, noise_of(rows, answer.labels)))
 
 
 def noise_of(rows: TransferRows, labels: Array) -> float:

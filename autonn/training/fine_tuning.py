@@ -1,4 +1,4 @@
-"""The jobs that give students their last training, and examine or finish them."""
+"""The jobs that give students their last training, and validate or finish them."""
 
 import math
 from collections.abc import Sequence
@@ -16,12 +16,12 @@ from autonn.networks.losses import one_hot
 from autonn.networks.marquardt import Examples
 from autonn.networks.stack import Array, Member, Stack, Training
 from autonn.networks.student import Network
-from autonn.strategies.genetic.finalists import Examine, Examined, Finalist
+from autonn.strategies.genetic.finalists import Finalist, Validate, Validated
 from autonn.strategies.messages import HELD_BACK, Genome, Result
 from autonn.training.entries import Entries, FeatureCache
 from autonn.training.folds import Folds
-from autonn.training.lessons import Lessons
 from autonn.training.refit import finite_members
+from autonn.training.teacher import TransferSet
 
 PRIOR_ROWS = 20
 """Beside the real targets, the teacher counts for this many rows for each weight. So a student that
@@ -33,13 +33,13 @@ WIDE_STEPS = 250
 """Batches for a wide student, in place of one step of Levenberg-Marquardt."""
 
 
-class Graduation:
+class FineTuning:
     """`steps` are those of Levenberg-Marquardt."""
 
-    def __init__(self, lessons: Lessons, steps: int, pace: Pace) -> None:
-        self.lessons, self.steps, self.pace = lessons, steps, pace
-        self.rows, self.data = lessons.rows, lessons.rows.data
-        self.entries, self.caches = Entries(lessons.rows), dict[int, FeatureCache]()
+    def __init__(self, transfer: TransferSet, steps: int, pace: Pace) -> None:
+        self.transfer, self.steps, self.pace = transfer, steps, pace
+        self.rows, self.data = transfer.rows, transfer.rows.data
+        self.entries, self.caches = Entries(transfer.rows), dict[int, FeatureCache]()
 
     def network(self, genome: Genome, evolved: Network) -> Network:
         network, rows = adapted(evolved, self.entries.widths(genome)), self.rows
@@ -51,19 +51,19 @@ class Graduation:
         cache = self.caches[n_made]
         examples = self.blended(cache.rows, PRIOR_ROWS * len(network.flat))
         steps = self.steps // 2 if len(network.flat) > MOST_SOLVED else self.steps
-        return fit(network, cache.of(genome), examples, self.lessons.noise, steps, self.pace)
+        return fit(network, cache.of(genome), examples, self.transfer.noise, steps, self.pace)
 
     def blended(self, rows: Array, prior_rows: float) -> Examples:
         """The teacher's labels weigh as much as `prior_rows` real targets, which join them."""
         real, each = rows < self.rows.n_real, prior_rows / len(rows)
-        targets = self.lessons.labels[:, rows]
+        targets = self.transfer.labels[:, rows]
         truth = self.data.Y[self.rows.places[rows[real]]].T
         targets[:, real] = (truth + each * targets[:, real]) / (1 + each)
-        return Examples.of(targets, self.rows.weights[rows] * (each + real), self.lessons.loss)
+        return Examples.of(targets, self.rows.weights[rows] * (each + real), self.transfer.loss)
 
     def committee(self, finalist: Finalist, factors: Array) -> tuple[Committee, Network | None]:
         """Of one member, whose probabilities are as calibrated as its teacher's."""
-        genome, n_outputs = finalist.genome, len(self.lessons.labels)
+        genome, n_outputs = finalist.genome, len(self.transfer.labels)
         calibration = self.data.to_units
         if self.data.classify:
             calibration = Calibration.of_logits(np.zeros(n_outputs), 1.0)
@@ -83,7 +83,7 @@ class Graduation:
         columns, shape = self.data.columns(genome.inputs), genome.architecture
         rows = np.append(self.rows.order, self.rows.order[self.rows.order < self.rows.n_real])
         basis = self.rows.basis(columns, shape.numbers)
-        X, Y = basis.features(self.rows.matrix(rows, columns)), self.lessons.labels.T[rows]
+        X, Y = basis.features(self.rows.matrix(rows, columns)), self.transfer.labels.T[rows]
         member = Member(shape, WIDE, np.ones(X.shape[1], bool), self.rows.weights[rows], seed=0)
         detail, steps = np.arange(X.shape[1]) >= len(columns), WIDE_STEPS * self.steps
         stack = Stack(X, Y, self.data.classify, [member], steps, detail=detail, pace=self.pace)
@@ -92,18 +92,18 @@ class Graduation:
 
 
 @dataclass(frozen=True)
-class Examination(Job[Lessons, list[Examined]]):
+class Validation(Job[TransferSet, list[Validated]]):
     """On the real targets of the rows that were held back."""
 
-    question: Examine
-    answer_type = list[Examined]
+    question: Validate
+    answer_type = list[Validated]
 
-    def run(self, data: Lessons, pace: Pace) -> list[Examined]:
-        graduation, rows = Graduation(data, self.question.steps, pace), data.rows
+    def run(self, data: TransferSet, pace: Pace) -> list[Validated]:
+        tuning, rows = FineTuning(data, self.question.steps, pace), data.rows
         folds, found = Folds.of(rows.data, HELD_BACK, fidelity=1), []
         for finalist in self.question.finalists:
             with np.errstate(all="ignore"):
-                committee, network = graduation.committee(finalist, np.zeros(0))
+                committee, network = tuning.committee(finalist, np.zeros(0))
                 Z = rows.matrix(rows.held, rows.data.columns(finalist.genome.inputs))
                 scores = committee.scores(Z)
                 result = folds.result(
@@ -111,36 +111,38 @@ class Examination(Job[Lessons, list[Examined]]):
                 )
                 distance = data.share(data.examples(rows.held).excess(scores[0]))
             result = replace(result, parameters=committee.parameters(len(rows)))
-            found.append(Examined(Finalist(finalist.genome, network), result, distance))
+            found.append(Validated(Finalist(finalist.genome, network), result, distance))
         return found
 
 
-def teachers_result(lessons: Lessons, threshold: float | None) -> Result:
-    data, labels = lessons.rows.data, lessons.labels[:, lessons.rows.held]
+def teachers_result(transfer: TransferSet, threshold: float | None) -> Result:
+    data, labels = transfer.rows.data, transfer.labels[:, transfer.rows.held]
     values = one_hot(labels.T) if data.classify else data.to_units.outputs(labels[None])
     return Folds.of(data, HELD_BACK, fidelity=1).result(values.astype(float), threshold)
 
 
 @dataclass(frozen=True)
-class Graduated:
+class FinishedStudents:
     """A committee is None if its network diverged."""
 
     committees: list[Committee | None]
 
 
 @dataclass(frozen=True)
-class Graduate(Job[Lessons, Graduated]):
+class FinishStudents(Job[TransferSet, FinishedStudents]):
     finalists: Sequence[Finalist]
     steps: int
     threshold: float | None
-    answer_type = Graduated
+    answer_type = FinishedStudents
 
-    def run(self, data: Lessons, pace: Pace) -> Graduated:
-        graduation = Graduation(data, self.steps, pace)
+    def run(self, data: TransferSet, pace: Pace) -> FinishedStudents:
+        tuning = FineTuning(data, self.steps, pace)
         factors = data.rows.data.rule.factors_at(self.threshold)
         with np.errstate(all="ignore"):
-            made = [graduation.committee(each, factors)[0] for each in self.finalists]
-        return Graduated([each if finite_members(each.weights, 1) else None for each in made])
+            made = [tuning.committee(each, factors)[0] for each in self.finalists]
+        return FinishedStudents(
+            [each if finite_members(each.weights, 1) else None for each in made]
+        )
 
 
 def work_of_finalists(finalists: Sequence[Finalist]) -> float:
