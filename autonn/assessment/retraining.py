@@ -46,7 +46,7 @@ def retrain(
     bagging: str | None = None,
 ) -> Round[list[Array] | None]:
     """The predictions of a committee of `size` for each set, or None if time ran out."""
-    size = 1 if network.genome.architecture.is_solved else size
+    size = network.genome.members(size)
     genomes = [replace(network.genome, inputs=each) if each else CONSTANT for each in input_sets]
     fidelity, fit = network.candidate.fidelity, network.result.fit
     batches = stacks([Candidate(genome, fidelity) for genome in genomes], fold.training, size)

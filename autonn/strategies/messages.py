@@ -26,6 +26,10 @@ class Genome:
     training: Training = Training()
     entries: tuple[str, ...] = ()
 
+    def members(self, committee: int) -> int:
+        """A constant or a solved model has no chance in it, so it needs no committee."""
+        return committee if self.inputs and not self.architecture.is_solved else 1
+
 
 CONSTANT = Genome(())
 

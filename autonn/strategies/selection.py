@@ -22,9 +22,9 @@ class Option:
         return self.scored.genome
 
     def n_weights(self, committee: int) -> int:
-        """As the search's own rows encode its inputs. A student or a solved model stands alone."""
-        alone = self.student is not None or self.genome.architecture.is_solved
-        return self.scored.result.parameters * (1 if alone else committee)
+        """As the search's own rows encode its inputs. A student stands alone."""
+        members = 1 if self.student else self.genome.members(committee)
+        return members * self.scored.result.parameters
 
 
 @dataclass(frozen=True)

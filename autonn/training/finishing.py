@@ -25,7 +25,7 @@ Models = dict[Option, Predictor]
 def recipe_for(training: TrainingSet, scored: Scored) -> Recipe:
     """A committee is bagged where training was best stopped early."""
     genome, fit = scored.genome, scored.result.fit
-    size = 1 if genome.architecture.is_solved else training.spec.committee
+    size = genome.members(training.spec.committee)
     early = fit.overfitted or bool(genome.training.patience)
     bagging = "committee" if early and size > 1 and "committee" in training.data.splits else None
     return Recipe([genome], scored.candidate.fidelity, fit, size, bagging)

@@ -83,8 +83,8 @@ class Label(Job[Teacher, Labelled]):
 
 def labelled_by(teacher: Teacher, name: str, priority: Priority) -> Round[TransferSet | None]:
     """None if there was no time. A hurried teacher differs, so its weights go into the name."""
-    weights = teacher.committee.weights.values()
-    name += f"/{len(teacher.rows.held)} held/{zlib.crc32(b''.join(each.tobytes() for each in weights)):x}"
+    content = b"".join(each.tobytes() for each in teacher.committee.weights.values())
+    name += f"/{len(teacher.rows.held)} held/{zlib.crc32(content):x}"
     (answer,) = yield [Task(Label(), teacher, name, 0, priority)]
     if answer is None:
         return None

@@ -164,3 +164,9 @@ def test_no_student_learns_from_a_row_that_is_to_judge_it(monkeypatch):
 def test_impossible_sizes_are_refused(options, message):
     with pytest.raises(AutoNNError, match=message):
         autonn.search(numbers_table(), **TINY | options)
+
+
+@pytest.mark.parametrize("time_limit", [None, 1e-9])
+def test_a_cap_that_leaves_room_for_no_input_or_no_time_gives_the_constant(time_limit):
+    model = autonn.search(numbers_table(), max_weights=1, time_limit=time_limit, **TINY)
+    assert (model.topology_, model.n_weights_) == ("0-1 constant", 1)

@@ -1,6 +1,7 @@
 """The pick: the smallest model that held-back rows put within the tolerance of the reference."""
 
 import math
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
@@ -92,9 +93,9 @@ class Picking(Planner):
         return [genome for genome in dict.fromkeys(found) if spec.allows(genome.inputs)]
 
     def allowed(self) -> list[Rated]:
-        """Those within the caps, smallest first."""
+        """Those within the caps, smallest first. A teacher that was never scored is of any size."""
         spec, teacher = self.spec, self.found.teacher
-        own = Rated(teacher, teacher.n_weights(spec.committee), 0)
+        own = Rated(teacher, teacher.n_weights(spec.committee) or sys.maxsize, 0)
         found = [
             each
             for each in [own, *self.rated.values()]
