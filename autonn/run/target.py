@@ -18,7 +18,6 @@ from autonn.strategies.refinement import Refinement
 from autonn.strategies.selection import Selection
 from autonn.training.distilling import evolve, teach, validate
 from autonn.training.driver import follow
-from autonn.training.fine_tuning import teachers_result
 from autonn.training.history import Log
 from autonn.training.teacher import TransferSet
 from autonn.training.training_set import TrainingSet
@@ -52,9 +51,7 @@ class Search:
     @cached_property
     def picking(self) -> Picking | None:
         """Made when the evolution has ended or been stopped."""
-        threshold = self.refinement.pick.result.fit.threshold
-        teacher = teachers_result(self.transfer, threshold) if self.transfer else None
-        return Picking(self.evolution, teacher) if self.evolution else None
+        return Picking(self.evolution) if self.evolution else None
 
     @cached_property
     def selection(self) -> Selection:

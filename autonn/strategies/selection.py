@@ -11,11 +11,17 @@ from autonn.strategies.messages import Genome, Inputs, Scored
 class Option:
     """A model that has yet to be trained on all rows.
 
-    student : what learns from the reference; None for a model that learns from the targets
+    student  : what learns from the teacher; None for a model that learns from the targets
+    expected : a student's loss on the teacher's scale; `scored` has that on the held-back rows
     """
 
     scored: Scored
     student: Finalist | None = None
+    expected: float | None = None
+
+    @property
+    def loss(self) -> float:
+        return self.scored.loss if self.expected is None else self.expected
 
     @property
     def genome(self) -> Genome:

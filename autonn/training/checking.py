@@ -43,7 +43,7 @@ def train_checked(
         least = min(model.n_weights for model in models.values())
         raise AutoNNError(f"max_weights is too low: the smallest model found has {least} weights.")
     if pick not in allowed:  # on all rows, a category may have a level more
-        pick = min(allowed, key=lambda each: each.scored.loss)
+        pick = min(allowed, key=lambda each: each.loss)
     if teacher in allowed and shortfall_of(models[pick], pick.scored, searched):
         pick = teacher
     return Checked(models, pick, shortfall_of(models[pick], pick.scored, searched))

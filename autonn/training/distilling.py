@@ -8,7 +8,7 @@ from autonn.strategies.genetic.picking import Picking
 from autonn.strategies.messages import HELD_BACK
 from autonn.strategies.selection import Selection
 from autonn.training.breeding import Breed
-from autonn.training.fine_tuning import Validation, work_of_finalists
+from autonn.training.fine_tuning import Validation, teachers_result, work_of_finalists
 from autonn.training.finishing import recipe_for, train_committee
 from autonn.training.history import Log
 from autonn.training.teacher import Teacher, TransferSet, labelled_by
@@ -28,6 +28,8 @@ def teach(training: TrainingSet, found: Selection) -> Round[TransferSet | None]:
 
 
 def evolve(evolution: Evolution, transfer: TransferSet, log: Log) -> Round[None]:
+    threshold = evolution.found.teacher.scored.result.fit.threshold
+    evolution.teacher = teachers_result(transfer, threshold)
     while batch := evolution.ask():
         # The longest come last, and are to start first.
         offspring = yield [

@@ -41,8 +41,8 @@ def train_committee(
     return answer and answer.committee
 
 
-def predictor_of(training: TrainingSet, scored: Scored, committee: Committee) -> Predictor:
-    problem, genome, n_rows = training.problem, scored.genome, len(training.data.Y)
+def predictor_of(training: TrainingSet, option: Option, committee: Committee) -> Predictor:
+    problem, genome, n_rows = training.problem, option.genome, len(training.data.Y)
     return Predictor(
         encoder=training.encoder.only(genome.inputs),
         committee=committee,
@@ -51,7 +51,7 @@ def predictor_of(training: TrainingSet, scored: Scored, committee: Committee) ->
         ),
         parameters=committee.parameters(n_rows),
         cost=problem.spec.cost(genome.inputs),
-        loss=scored.loss,
+        loss=option.loss,
     )
 
 
@@ -66,7 +66,7 @@ def train_model(
     if again:
         recipe = replace(recipe, bagging="search", seed=recipe.seed + 1)
     committee = yield from train_committee(training, recipe, priority)
-    return predictor_of(training, scored, committee) if committee else None
+    return predictor_of(training, Option(scored), committee) if committee else None
 
 
 def train_options(training: TrainingSet, selection: Selection) -> Round[Models]:
@@ -122,7 +122,7 @@ def train_students(training: TrainingSet, selection: Selection, model: Predictor
         for batch in batches
     ]
     return {
-        options[student]: predictor_of(training, options[student].scored, committee)
+        options[student]: predictor_of(training, options[student], committee)
         for batch, answer in zip(batches, answers, strict=True)
         if answer
         for student, committee in zip(batch, answer.committees, strict=True)

@@ -70,7 +70,8 @@ def evolved(stated=None, budget=None, **more):
 
 def picked(evolution, bonus=lambda genome: 0):
     """The held-back rows bear the distances out exactly, less a bonus."""
-    picking = Picking(evolution, Result(1.0, block_losses=BLOCKS))
+    evolution.teacher = Result(1.0, block_losses=BLOCKS)
+    picking = Picking(evolution)
 
     def validated(finalist):
         genome = finalist.genome

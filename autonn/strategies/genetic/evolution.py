@@ -24,12 +24,15 @@ FIRST_ENTRIES = {"whitened": "linear"}
 
 
 class Evolution(Planner):
-    """`front` is the students that no other beats, at every moment."""
+    """front   : the students that no other beats, at every moment
+    teacher : its result on the rows that are held back, once it has one
+    """
 
     def __init__(self, spec: SearchSpec, found: Selection) -> None:
         super().__init__(spec)
         self.found, self.shape = found, found.teacher.genome.architecture
         self.genes = Genes.of(spec, found.ranking, self.shape)
+        self.teacher = Result(math.inf)
         self.stage, self.front = "teach", list[Student]()
         self.stopped_by: StoppedBy = "generations"
 
@@ -96,9 +99,11 @@ class Evolution(Planner):
         return Terms(self.genes, int(self.rng.integers(2**31)), self.generation)
 
     def loss_at(self, distance: float) -> float:
-        """What a student's loss would be if the reference were right."""
-        loss = self.found.teacher.scored.loss
-        return loss + distance * abs(loss)
+        """The teacher's own loss, plus that share of its loss on the rows that are held back."""
+        loss = self.found.teacher.loss
+        return loss + distance * abs(
+            self.teacher.loss if math.isfinite(self.teacher.loss) else loss
+        )
 
     def best(self) -> Scored | None:
         """The smallest student so far that is near the reference, or else the reference."""

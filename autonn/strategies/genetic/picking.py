@@ -41,28 +41,26 @@ class Rated:
 class Picking(Planner):
     """Until a student has been validated, it is taken at its distance."""
 
-    def __init__(self, evolution: Evolution, teacher: Result | None) -> None:
+    def __init__(self, evolution: Evolution) -> None:
         super().__init__(evolution.spec)
-        self.evolution, self.found, self.teacher = evolution, evolution.found, teacher
+        self.evolution, self.found, self.teacher = evolution, evolution.found, evolution.teacher
         self.stage, self.generation = "pick", evolution.generation
         self.finalists = finalists_of(evolution.front, self.spec.aim)
         self.distances = {each.genome: each.distance for each in self.finalists}
-        self.rated = {
-            each.genome: self.rate(
-                Finalist(each.genome, each.network), each.n_weights, TRUSTED * each.distance
-            )
-            for each in self.finalists
-        }
+        self.rated: dict[Genome, Rated] = {}
+        for each in self.finalists:
+            unscored = Result(math.inf, each.n_weights)
+            self.rate(Finalist(each.genome, each.network), unscored, TRUSTED * each.distance)
 
-    def rate(self, finalist: Finalist, n_weights: int, excess: float) -> Rated:
-        """It names a class from the same probability as the reference."""
-        fit = self.found.teacher.scored.result.fit
-        result = Result(self.evolution.loss_at(excess), n_weights, fit)
+    def rate(self, finalist: Finalist, result: Result, excess: float) -> None:
+        """It names a class from the same probability as its teacher."""
+        result = replace(result, fit=self.found.teacher.scored.result.fit)
         scored = Scored(Candidate(finalist.genome, folds=HELD_BACK), result)
-        return Rated(Option(scored, finalist), n_weights, excess)
+        option = Option(scored, finalist, self.evolution.loss_at(excess))
+        self.rated[finalist.genome] = Rated(option, result.parameters, excess)
 
     def plan(self) -> Plan[None]:
-        if self.teacher is None or not math.isfinite(self.teacher.loss):
+        if not math.isfinite(self.teacher.loss):
             return
         yield from self.validate(
             batches_of([Finalist(s.genome, s.network) for s in self.finalists])
@@ -72,15 +70,13 @@ class Picking(Planner):
             yield from self.validate([[Finalist(genome)] for genome in self.wide()])
 
     def validate(self, batches: list[list[Finalist]]) -> Plan[None]:
-        assert self.teacher
         threshold = self.found.teacher.scored.result.fit.threshold
         steps = self.spec.effort.evolution.last_steps
         answers = (yield [Validate(each, steps, threshold) for each in batches]) if batches else []
         for each in (each for answer in answers for each in answer):
-            genome = each.finalist.genome
-            distance = (each.distance + self.distances.get(genome, each.distance)) / 2
+            distance = (each.distance + self.distances.get(each.finalist.genome, each.distance)) / 2
             excess = expected_excess(distance, each.result, self.teacher)
-            self.rated[genome] = self.rate(each.finalist, each.result.parameters, excess)
+            self.rate(each.finalist, each.result, excess)
 
     def wide(self) -> list[Genome]:
         """One network like the reference's: on its inputs, or on the best that the cap allows."""
