@@ -1,6 +1,8 @@
 """A small network in full: how each input enters, and every weight."""
 
+from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -48,30 +50,36 @@ def listing(findings: Findings) -> Listing | None:
     if not (readable := [each for each in fronts.allowed if is_readable(each.model)]):
         return None
     point = min(readable, key=fronts.precedence)
-    model, weights = point.model, point.model.committee.weights
-    names, curves, hidden = (
-        feature_names(model),
-        model.committee.curves,
-        model.committee.architecture.hidden,
-    )
-    owners, entries = model.encoder.owners[model.committee.basis.sources], []
-    for i, name in enumerate(model.inputs):
-        own = np.flatnonzero(owners == i)
-        parts = [Row(names[f], [curves.weights[f]]) for f in own] if curves and len(own) > 1 else []
-        entries.append(Entry(name, way_of(model, i), parts))
-    sources = model.inputs if curves else names
-    labels = findings.schema.classes or findings.schema.targets
-    outputs = [str(each) for each in labels[-len(model.committee.calibration.gain) :]]
+    outputs = [str(each) for each in findings.schema.classes or findings.schema.targets]
+    return Listing(point, entries_of(point.model), layers_of(point.model, outputs))
+
+
+def entries_of(model: Predictor) -> list[Entry]:
+    curves, kinds = model.committee.curves, feature_kinds(model)
+    found = [Entry(name, way_of(model, i), []) for i, name in enumerate(model.inputs)]
+    if curves:
+        for owner, kind, weight in zip(curves.owners, kinds, curves.weights.tolist(), strict=True):
+            if np.count_nonzero(curves.owners == owner) > 1:
+                found[owner].parts.append(Row(kind or "its value", [weight]))
+    return found
+
+
+def layers_of(model: Predictor, outputs: list[str]) -> list[Layer]:
+    """Of two classes, only the second has an output."""
+    committee, sources = model.committee, model.inputs
+    weights, outputs = committee.weights, outputs[-len(committee.calibration.gain) :]
+    if not committee.curves:
+        owners = model.encoder.owners[committee.basis.sources]
+        pairs = zip(owners, feature_kinds(model), strict=True)
+        sources = [": ".join(filter(None, (model.inputs[i], kind))) for i, kind in pairs]
+    if not (hidden := committee.architecture.hidden):
+        return [layer_of(sources, outputs, weights["skip"][0])]
     units = [[f"unit {depth + 1}.{i + 1}" for i in range(n)] for depth, n in enumerate(hidden)]
-    matrices = (
-        [weights[f"w{i}"][0] for i in range(len(hidden) + 1)] if hidden else [weights["skip"][0]]
-    )
-    layers = [
-        layer_of(*each) for each in zip([sources, *units], [*units, outputs], matrices, strict=True)
-    ]
-    if hidden and "skip" in weights:
+    ends = enumerate(pairwise([sources, *units, outputs]))
+    layers = [layer_of(below, above, weights[f"w{i}"][0]) for i, (below, above) in ends]
+    if "skip" in weights:
         layers[-1].rows[-1:-1] = layer_of(sources, outputs, weights["skip"][0]).rows[:-1]
-    return Listing(point, entries, layers)
+    return layers
 
 
 def is_readable(model: Predictor) -> bool:
@@ -98,19 +106,17 @@ def way_of(model: Predictor, i: int) -> str:
     return "with its outliers squashed" if basis.softness[column] else "as it is"
 
 
-def feature_names(model: Predictor) -> list[str]:
-    """An input's name where it has one feature, and else also which of them it is."""
-    columns = []
+def feature_kinds(model: Predictor) -> list[str]:
+    """Which of its input's features each is. A number's own value has no name."""
+    kinds = []
     for each in model.encoder.inputs:
         if isinstance(each, Category):
             named = dict(zip(each.slots, [*each.levels, "missing"], strict=True))
-            shared = {slot for slot in each.slots if list(each.slots).count(slot) > 1}
-            kinds = ["others" if slot in shared else named[slot] for slot in each.indicated]
+            n_levels = Counter(each.slots[:-1])
+            kinds += ["others" if n_levels[slot] > 1 else named[slot] for slot in each.indicated]
             kinds += [f"effect {k + 1}" for k in range(each.effects.shape[1])]
         else:
-            kinds = ["", *["missing"] * each.indicator]
+            kinds += ["", *["missing"] * each.indicator]
             kinds += [f"calendar {k + 1}" for k in range(each.calendar.width)]
-        columns += [f"{each.name}: {kind}" if kind else each.name for kind in kinds]
     binned = model.committee.basis.binned.tolist()
-    pieces = [f"{columns[c]}: piece {binned[:k].count(c) + 1}" for k, c in enumerate(binned)]
-    return columns + pieces
+    return kinds + [f"piece {binned[:k].count(column) + 1}" for k, column in enumerate(binned)]

@@ -16,7 +16,7 @@ METHODS = {"nested": "nested cross-validation", "holdout": "a holdout", "test": 
 MODELS = {
     "constant": "the constant model",
     "boosting": "gradient boosting",
-    "all inputs": "the same network on all inputs",
+    "all inputs": "the reference's network on all inputs",
     "stepwise": "stepwise regression",
     "entropy tree": "the entropy tree",
     "SVM": "the SVM",
