@@ -149,6 +149,8 @@ class Space(BaseModel):
         found = [self.shape(shape, numbers=k) for k in self.numbers if k in ALTERNATIVE_NUMBERS]
         found += [self.shape(shape, activation=each) for each in self.activations[:2]]
         found += [self.shape(shape, depth=depth) for depth in self.depths[:3]]
+        wider = [min((w for w in self.widths if w > n), default=n) for n in shape.hidden]
+        found.append(self.shape(shape, hidden=tuple(wider)))
         return [other for other in dict.fromkeys(found) if other != shape]
 
     def start(self, family: str | None = None) -> Architecture:
