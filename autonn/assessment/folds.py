@@ -1,10 +1,11 @@
 """An outer fold: a search that has ended, and the rows that it never saw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from autonn.execution.job import Job, Priority, Task
+from autonn.model.predictor import Predictor
 from autonn.problem.metrics import Predictions
 from autonn.results.scores import Method
 from autonn.sampling import Array, Sample, keeping_rare
@@ -77,11 +78,16 @@ class OuterFold:
 
     def predictions(self, rows: Array) -> Predictions:
         """Of this fold's pick."""
-        return self.beside_truth(rows, self.values(self.selection.pick, rows))
+        columns = [self.training.problem.columns[i].take(rows) for i in self.selection.inputs]
+        return self.beside_truth(rows, self.model.predict(columns, len(rows)))
 
-    def values(self, option: Option, rows: Array) -> Array:
-        columns = [self.training.problem.columns[i].take(rows) for i in option.genome.inputs]
-        return self.models[option].predict(columns, len(rows))
+    @property
+    def model(self) -> Predictor:
+        return self.models[self.selection.pick]
+
+    def picking(self, option: Option) -> "OuterFold":
+        """As if its search had picked another of its options."""
+        return replace(self, selection=replace(self.selection, pick=option))
 
 
 def pooled(folds: Sequence[OuterFold], values: Sequence[Array]) -> Predictions:

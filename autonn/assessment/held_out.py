@@ -65,7 +65,7 @@ def some_training_rows(fold: OuterFold) -> Array:
 
 def outlying(fold: OuterFold, held: Predictions) -> Predictions:
     """The rows with a wild value, weighted down to their share of the whole table."""
-    problem, model = fold.training.problem, fold.models[fold.selection.pick]
+    problem, model = fold.training.problem, fold.model
     rows, whole = problem.outlying.rows, {c.name: c for c in problem.dataset.columns}
     made = Predictions(
         truth=problem.outlying.truth,

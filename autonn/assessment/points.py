@@ -45,9 +45,11 @@ def score_others(
     problem, tasks = folds[0].training.problem, dict[Option, Task]()
     metric = problem.objective.headline(problem.target.values)
     for option in (each for each in models if each is not selection.pick):
-        twins = [(fold, counterpart(option, models[option], selection, fold)) for fold in folds]
-        if all(twin in fold.models for fold, twin in twins):
-            made = pooled(folds, [fold.values(twin, fold.evidence_rows) for fold, twin in twins])
+        twins = [
+            fold.picking(counterpart(option, models[option], selection, fold)) for fold in folds
+        ]
+        if all(each.selection.pick in each.models for each in twins):
+            made = pooled(twins, [each.predictions(each.evidence_rows).values for each in twins])
             job = Assess(folds[0].method, zlib.crc32(made.values.tobytes()))
             data = Predicted(metric, made)
             tasks[option] = Task(job, data, problem.target.name, 0, Priority.LAST)

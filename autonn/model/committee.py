@@ -53,11 +53,8 @@ class Committee:
     def parameters(self, n_rows: int) -> int:
         """Of one network, trained on `n_rows` rows."""
         family, curves = FAMILIES[self.architecture.family], self.curves
-        n_sources, n_outputs = (
-            len(curves.matrix if curves else self.basis.gain),
-            len(self.calibration.gain),
-        )
-        links = family.parameters(self.architecture, n_sources, n_outputs, n_rows)
+        n_sources = len(curves.matrix if curves else self.basis.gain)
+        links = family.parameters(self.architecture, n_sources, len(self.calibration.gain), n_rows)
         return links + (curves.n_learnt if curves else 0)
 
     def scores(self, Z: Array) -> Array:

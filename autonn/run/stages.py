@@ -83,10 +83,7 @@ def finish(target: TargetRun, baselines: Sequence[str]) -> Round[Finished]:
     yield from complete(trained, outer)
 
     final, delivered = trained.result, replace(selection, pick=trained.result.pick)
-    folds = [
-        replace(fold, selection=delivered) if final.pick in fold.models else fold
-        for fold in outer.result
-    ]
+    folds = [f.picking(final.pick) if final.pick in f.models else f for f in outer.result]
     scoring = Pending(score_picks(folds, baselines))
     others = Pending(score_others(delivered, final.models, folds))
     evidence = Pending(measure_evidence(main.training, delivered, folds))

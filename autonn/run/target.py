@@ -24,7 +24,10 @@ from autonn.training.training_set import TrainingSet
 
 
 class Search:
-    """The stages of a search on one training set. It never sees the rows `held`."""
+    """The stages of a search on one training set. It never sees the rows `held`.
+
+    only_scores : whether it is a nested fold's, of which no model is delivered
+    """
 
     def __init__(self, training: TrainingSet, held: Array, only_scores: bool = False) -> None:
         self.training, self.held, self.log = training, held, Log()

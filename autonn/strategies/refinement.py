@@ -170,7 +170,8 @@ class Refinement(Planner):
     def overselected(self) -> bool:
         """Whether the pick's inputs fit the validation rows so well by chance that those rows can
         tell no more of it. Among thousands of columns, a few will part any few dozen rows."""
-        return self.pick.loss < (1 - OVERSELECTED) * (self.unbiased or self.pick).loss
+        fair = (self.unbiased or self.pick).loss
+        return fair - self.pick.loss > OVERSELECTED * abs(fair)
 
     def tune(self) -> Plan[None]:
         self.stage, tuner = "tune", Tuner(self.spec, self.pick, self.rng)

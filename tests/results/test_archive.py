@@ -39,20 +39,40 @@ def test_a_saved_model_is_whole_and_holds_no_pickle(model, tmp_path):
                 assert np.load(archive.open(name), allow_pickle=False).dtype.kind in "fi"
 
 
-@pytest.mark.parametrize("folder", ["format-1", "format-2"])
+@pytest.mark.parametrize("folder", ["format-1", "format-2", "format-3"])
 def test_a_stored_run_folder_opens_whole(folder, cli, tmp_path):
     """These stand for what users have stored. Never write one again: migrate it."""
     folder = STORED / folder
     model, expected = autonn.load(folder), pd.read_csv(folder / "expected.csv")
     np.testing.assert_allclose(model.predict_proba(expected)[:, 0], expected.p_high, atol=1e-5)
     assert model.assessment_.method == "holdout"
-    assert len(model.at(model.pareto_front_.n_inputs.iloc[-2]).predict(expected)) == len(expected)
+    assert len(model.at(len(model.selected_inputs_) - 1).predict(expected)) == len(expected)
     assert min(len(model.history_), len(model.input_report_), len(model.pareto_front_)) > 1
     model.report(tmp_path / "report.html")
     model.export(tmp_path / "m.onnx")
     assert (
         json.loads(cli("status", folder, "--json").out)["selected_inputs"] == model.selected_inputs_
     )
+
+
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
+def test_an_earlier_pick_is_its_own_reference_and_the_end_of_its_fronts(folder):
+    model = autonn.load(STORED / folder)
+    for each in (model.reference_, model.at(99), model.at(weights=10**6)):
+        assert (each.n_weights_, each.assessment_) == (model.n_weights_, model.assessment_)
+    assert (model.pareto_front_.pick.iloc[-1], model.size_front_.pick.iloc[-1]) == (True, True)
+    assert model.at(len(model.selected_inputs_) - 1).assessment_ is None
+
+
+def test_a_stored_student_keeps_its_curves_and_its_reference():
+    model, expected = (
+        autonn.load(STORED / "format-3"),
+        pd.read_csv(STORED / "format-3/expected.csv"),
+    )
+    committee = model.findings_.model.committee
+    assert (committee.curves.n_learnt > 0, len(committee.basis.logged) > 0) == (True, True)
+    chances = model.reference_.predict_proba(expected)[:, 0]
+    np.testing.assert_allclose(chances, expected.reference, atol=1e-5)
 
 
 def test_format_1_opens_whatever_order_sets_have():

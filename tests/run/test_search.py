@@ -165,7 +165,8 @@ def test_weights_reach_training_selection_and_the_score():
 
 
 def test_scoring_steers_the_search_and_keeps_its_sign():
-    model = search(numbers_table(), scoring="r2", assessment="holdout")
+    model = search(numbers_table(), scoring="r2", assessment="holdout", trials=1)
+    assert "tune" in set(model.history_.stage)
     assert model.assessment_.metric == "r2"
     assert 0.9 < model.assessment_.score <= model.assessment_.high <= 1
     assert model.history_.loss.min() < -0.9

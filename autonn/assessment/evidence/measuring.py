@@ -74,8 +74,8 @@ def test_inputs(
 def train_on(fold: OuterFold, selection: Selection) -> Round[Predictor | None]:
     """A model of the selected inputs that never saw the fold's held-out rows. No student will do
     in a nested fold: its weights evolved on all rows."""
-    if fold.selection is selection and selection.pick in fold.models:
-        return fold.models[selection.pick]
+    if fold.selection.pick is selection.pick:
+        return fold.model
     network = shortened(selection.network, fold.training.spec.space.training)
     genome = replace(network.genome, inputs=selection.inputs) if selection.inputs else CONSTANT
     candidate = replace(network.candidate, genome=genome)

@@ -13,6 +13,7 @@ from autonn.strategies.messages import Genome, Inputs
 from autonn.strategies.spec import SearchSpec
 
 Entries = dict[int, str]
+"""For each input that is switched on, how it enters."""
 BLIND, RANKED = 0.15, 0.2
 """The shares of new inputs that are any column at all, and that follow the reference's ranking.
 The rest are those that explain the parent's errors."""
@@ -20,6 +21,9 @@ MOST_RANKED = 60
 """No draw gets further down the ranking."""
 MEAN_PLACE = 2
 """How far down a list of advice an input is taken from, on average."""
+MOVE_ODDS = (3, 3, 5, 4, 3, 1.5)
+"""Of adding, dropping and swapping an input, and of changing an entry, a width, or the wiring.
+Inputs have by far the most alternatives, so they get over half."""
 FURTHER = 0.2
 """The chance of one more change."""
 SQUASHED = {"linear": "plain", "linear-bins": "bins"}
@@ -89,14 +93,7 @@ class Mutation:
 
     def __init__(self, genes: Genes, trainer: Trainer) -> None:
         self.genes, self.trainer = genes, trainer
-        self.moves = {
-            self.add: 3,
-            self.drop: 3,
-            self.swap: 5,
-            self.reenter: 4,
-            self.resize: 3,
-            self.rewire: 1.5,
-        }
+        self.moves = [self.add, self.drop, self.swap, self.reenter, self.resize, self.rewire]
 
     def allows(self, genome: Genome) -> bool:
         genes = self.genes
@@ -121,7 +118,7 @@ class Mutation:
     def mutated(self, parent: Student) -> Genome:
         entries, shape = entries_of(parent.genome), parent.genome.architecture
         while True:
-            (move,) = random.choices(list(self.moves), list(self.moves.values()))
+            (move,) = random.choices(self.moves, MOVE_ODDS)
             shape = move(parent, entries, shape)
             if random.random() >= FURTHER or not entries:
                 return self.genome(entries, shape)
@@ -161,11 +158,8 @@ class Mutation:
 
     def reenter(self, parent: Student, entries: Entries, shape: Architecture) -> Architecture:
         """Mostly of one number; at times of all, since numbers of one table are often alike."""
-        numbers, entry = (
-            list(filter(self.trainer.is_number, entries)),
-            random.choice(self.genes.entries),
-        )
-        if numbers:
+        entry = random.choice(self.genes.entries)
+        if numbers := list(filter(self.trainer.is_number, entries)):
             changed = numbers if random.random() < FURTHER else [random.choice(numbers)]
             entries.update(dict.fromkeys(changed, entry))
         return shape
