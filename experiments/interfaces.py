@@ -93,14 +93,16 @@ def reading(home: Path):
         report(label, partial(read_typed, path), "pandas", partial(read, path), 1)
 
 
-def twin_pipeline(model, frame: pd.DataFrame):
+def twin_pipeline(model, frame: pd.DataFrame, numbers: str):
     """scikit-learn's nearest to the model: the same columns, features, and number of MLPs."""
-    shape = model.findings_.model.committee.architecture
+    committee = model.findings_.model.committee
+    shape = committee.architecture
     steps = [RobustScaler()]
-    if n_bins := KINDS[shape.numbers].n_bins:
+    if n_bins := KINDS[numbers].n_bins:
         steps.append(SplineTransformer(n_bins + 1, degree=1, knots="quantile"))
     networks = [
-        (str(i), MLPRegressor(hidden_layer_sizes=shape.hidden, max_iter=1)) for i in range(5)
+        (str(i), MLPRegressor(hidden_layer_sizes=shape.hidden, max_iter=1))
+        for i in range(committee.size)
     ]
     columns = make_column_transformer((make_pipeline(*steps), model.selected_inputs_))
     return make_pipeline(columns, VotingRegressor(networks)).fit(frame, frame.y)
@@ -111,7 +113,7 @@ def predicting(home: Path):
     for numbers in ("plain", "bins"):
         space = {"numbers": [numbers], "depths": [2], "widths": [32], "activations": ["relu"]}
         model = autonn.search(train, space=space, **QUICK)
-        twin = twin_pipeline(model, train)
+        twin = twin_pipeline(model, train, numbers)
         for rows, rounds in ((long[:1], 200), (long, 1)):
             label = f"predict {len(rows):,} rows, {model.topology_}, {numbers}"
             report(
