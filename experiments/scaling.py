@@ -52,13 +52,13 @@ def standard():
     (one, tasks), (two, _) = (timed_search("adult", "--jobs", jobs) for jobs in "12")
     print(f"adult, standard: {one:.1f} s on one core, {two:.1f} s on two, {one / two:.2f}x")
     project("adult, standard", tasks, one - sum(task["seconds"] for task in tasks))
-    last = max(task["round"] for task in tasks)
-    extras = sum(
-        task["seconds"]
-        for task in tasks
-        if task["round"] == last and "committee" not in task["answer"]
-    )
-    print(f"Evidence and comparisons add {extras / (one - extras):.0%} to it", flush=True)
+
+
+def short():
+    """A search of about 15 s, where starting Python and the workers counts."""
+    (one, tasks), (two, _) = (timed_search("churn", "--jobs", jobs) for jobs in "12")
+    print(f"churn, standard: {one:.1f} s on one core, {two:.1f} s on two, {one / two:.2f}x")
+    project("churn, standard", tasks, one - sum(task["seconds"] for task in tasks))
 
 
 def thorough():
@@ -68,6 +68,6 @@ def thorough():
 
 
 if __name__ == "__main__":
-    for part in (standard, thorough):
+    for part in (short, standard, thorough):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()
