@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit
+from scipy import special
 
 import autonn
 
@@ -24,7 +24,9 @@ def made_by(n_units: int, seed: int) -> pd.DataFrame:
     signal = units @ weights(units.shape[1])
     signal = (signal - signal.mean()) / signal.std()
     y = signal + 0.25 * rng.normal(size=N_ROWS)
-    return pd.DataFrame(X).assign(y=y if seed % 3 else rng.random(N_ROWS) < expit(4 * signal))
+    return pd.DataFrame(X).assign(
+        y=y if seed % 3 else rng.random(N_ROWS) < special.expit(4 * signal)
+    )
 
 
 def found(n_units: int, seed: int) -> tuple[bool, bool, str]:

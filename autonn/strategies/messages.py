@@ -53,6 +53,7 @@ class Extras(Flag):
     NONE = 0
     BLOCK_LOSSES = auto()
     RELEVANCE = auto()
+    INPUT_EFFECTS = auto()
     CHECKPOINT = auto()
 
 
@@ -99,12 +100,27 @@ class Fit:
         return self.stop_at < 0.5
 
 
+@dataclass(frozen=True, slots=True, order=True)
+class InputEffect:
+    """What one input does for a trained candidate, on its validation rows.
+
+    likelihood_lost : the log likelihood that is lost when it is switched off
+    loss_share      : the same, as a share of the loss
+    gain_alone      : the log likelihood that a line on it alone gains
+    """
+
+    likelihood_lost: float
+    loss_share: float
+    gain_alone: float
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Result:
     """How a candidate did on its validation rows. A training that diverged has the loss `inf`.
 
     block_losses  : the loss on each of some blocks of rows, which all candidates share
     relevance     : (n_folds, n_inputs), from the weights alone
+    input_effects : one for each of the genome's inputs
     """
 
     loss: float
@@ -112,6 +128,7 @@ class Result:
     fit: Fit = Fit()
     block_losses: Array | None = None
     relevance: Array | None = None
+    input_effects: list[InputEffect] | None = None
     checkpoint: Checkpoint | None = None
 
     def error(self, other: "Result") -> float:

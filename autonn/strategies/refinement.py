@@ -1,4 +1,4 @@
-"""What follows every strategy: confirm its finalists; settle, merge and tune the winner."""
+"""What follows every strategy: confirm its finalists; settle, merge, trim and tune the winner."""
 
 import math
 from dataclasses import replace
@@ -20,6 +20,7 @@ from autonn.strategies.planner import Planner
 from autonn.strategies.selection import Option, Selection
 from autonn.strategies.spec import SearchSpec
 from autonn.strategies.strategy import SearchResult
+from autonn.strategies.trimming import trimmed
 from autonn.strategies.tuning import Tuner
 
 FRONT_POINTS, SMALLEST = 12, 9
@@ -112,6 +113,7 @@ class Refinement(Planner):
         yield from self.settle()
         self.pick = yield from self.merger.merged(self.pick)
         if not self.overselected():
+            yield from self.trim()
             yield from self.tune()
 
     def confirm(self) -> Plan[None]:
@@ -154,10 +156,14 @@ class Refinement(Planner):
         The set that the folds' rankings share may be far worse than each fold's own, as when it
         takes neighbours that all say the same. Then each of theirs is tried too.
         """
-        fair = self.pick
-        if fair.candidate.fold_inputs is None:
+        fair, extras = self.pick, Extras.BLOCK_LOSSES
+        if self.search.trim_to and not fair.genome.architecture.is_solved:
+            extras |= Extras.INPUT_EFFECTS
+        elif fair.candidate.fold_inputs is None:
             return
-        shared = replace(fair.candidate, fold_inputs=None)
+        # With its seed, the two losses differ by the inputs alone. Else a new seed gets the extras.
+        seed = fair.candidate.seed + (fair.candidate.fold_inputs is None)
+        shared = replace(fair.candidate, fold_inputs=None, seed=seed, extras=extras)
         (best,) = yield from self.score([shared])
         behind = best.loss - fair.loss
         if behind > max(best.result.error(fair.result), BEHIND * abs(fair.loss)):
@@ -165,13 +171,21 @@ class Refinement(Planner):
             others = yield from self.score(shared.but(inputs=inputs) for inputs in sets)
             best = min([best, *others], key=order)
         if math.isfinite(best.loss):
-            self.pick, self.unbiased = best, fair
+            self.pick, self.unbiased = best, fair if fair.candidate.fold_inputs else None
 
     def overselected(self) -> bool:
         """Whether the pick's inputs fit the validation rows so well by chance that those rows can
         tell no more of it. Among thousands of columns, a few will part any few dozen rows."""
         fair = (self.unbiased or self.pick).loss
         return fair - self.pick.loss > OVERSELECTED * abs(fair)
+
+    def trim(self) -> Plan[None]:
+        """Students shed noise too, but where none is good enough the network has to be clean."""
+        if effects := self.pick.result.input_effects:
+            self.stage = "trim"
+            left = trimmed(self.pick.genome.inputs, effects, self.spec, self.search.trim_to or 0)
+            (scored,) = yield from self.score([self.pick.candidate.but(inputs=left)])
+            self.pick = scored if math.isfinite(scored.loss) else self.pick
 
     def tune(self) -> Plan[None]:
         self.stage, tuner = "tune", Tuner(self.spec, self.pick, self.rng)

@@ -20,6 +20,7 @@ class SearchResult:
     front         : the best at each cost, cheapest first
     ranking       : the inputs, likeliest first
     required_lead : the standard errors by which a finalist has to beat the constant model
+    trim_to       : how far a network may be trimmed of weak inputs; None if it has to stay whole
     distils       : whether the winner is only the reference, which students are to follow
     fold_rankings : each fold's own ranking
     """
@@ -30,6 +31,7 @@ class SearchResult:
     generation: int
     stopped_by: StoppedBy
     required_lead: float
+    trim_to: int | None = None
     distils: bool = False
     fold_rankings: list[list[int]] = field(default_factory=list)
 

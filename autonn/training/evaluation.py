@@ -12,6 +12,7 @@ from autonn.networks.stack import Array, Member, Stack, Weights, select
 from autonn.strategies.messages import Candidate, Checkpoint, Extras, Inputs, Result
 from autonn.training.cost_model import CostModel, steps_of
 from autonn.training.data import TrainingData
+from autonn.training.effects import input_effects, losses_without
 from autonn.training.features import Features
 from autonn.training.folds import Folds
 
@@ -20,12 +21,14 @@ from autonn.training.folds import Folds
 class FoldNetwork:
     """What is kept of the network of one candidate in one fold. All but two are extras.
 
-    scores : (n_outputs, n_validation_rows)
+    scores         : (n_outputs, n_validation_rows)
+    losses_without : its summed loss as it is, and then without each input
     """
 
     scores: Array
     stop_at: float
     relevance: Array
+    losses_without: list[float]
     checkpoint: Weights
 
 
@@ -88,11 +91,13 @@ class Evaluate(Job[TrainingData, list[Result]]):
                 relevance = family.relevance(trained.weights, stack, folds.data.n_inputs)
         networks = []
         for i, (member, wanted) in enumerate(zip(members, extras, strict=True)):
-            checkpoint = {}
+            without, checkpoint = [], {}
+            if Extras.INPUT_EFFECTS in wanted:
+                without = losses_without(stack, select(trained.weights, [i]), member)
             if Extras.CHECKPOINT in wanted:
                 checkpoint = family.checkpoint(trained.weights, i, member)
             stop_at = 1.0 if trained.stop_at is None else trained.stop_at[i]
-            networks.append(FoldNetwork(scores[i], stop_at, relevance[i], checkpoint))
+            networks.append(FoldNetwork(scores[i], stop_at, relevance[i], without, checkpoint))
         return networks
 
 
@@ -120,6 +125,9 @@ def result(
     if Extras.RELEVANCE in candidate.extras:
         relevance = np.nan_to_num([each.relevance for each in networks], posinf=0)
         found = replace(found, relevance=relevance.astype(np.float32))
+    if Extras.INPUT_EFFECTS in candidate.extras and math.isfinite(found.loss):
+        losses = np.sum([each.losses_without for each in networks], axis=0)
+        found = replace(found, input_effects=input_effects(folds, stack, member, losses))
     if Extras.CHECKPOINT in candidate.extras:
         found = replace(found, checkpoint=Checkpoint.of([each.checkpoint for each in networks]))
     return found

@@ -165,3 +165,7 @@ class Ladder:
     def fold_rankings(self) -> list[list[int]]:
         """As the lowest rung left them."""
         return self.rankings[min(self.rankings)].orders[:-1].tolist() if self.rankings else []
+
+    def fewest(self) -> int:
+        """The size of the smallest rung within a whole standard error of the best."""
+        return len(near_best(self.allowed(), errors=1)[0].genome.inputs)

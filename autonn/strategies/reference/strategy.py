@@ -56,6 +56,7 @@ class Reference(Strategy):
             ranking=self.ladder.ranking,
             required_lead=LEAST_LEAD if rungs else result.required_lead,
             fold_rankings=self.ladder.fold_rankings(),
+            trim_to=self.ladder.fewest() if self.ladder.allowed() else None,
             distils=self.spec.space.distils,
         )
 
