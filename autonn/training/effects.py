@@ -9,9 +9,9 @@ from autonn.sampling import keeping_rare
 from autonn.strategies.messages import InputEffect
 from autonn.training.folds import Folds
 
-NOISE_FLOOR, LINEAR_FLOOR = 0.01, 1e-10
-"""The share of the target's variance below which a network, or a solved linear model, cannot get.
-Without it, in a noiseless table any speck would matter."""
+NOISE_FLOOR = 0.01
+"""The share of the target's variance below which a network cannot get. Without it, in a noiseless
+table any speck would matter."""
 LINE_ROWS = 5000
 """Enough rows to tell a real line from a chance one."""
 
@@ -38,11 +38,11 @@ def gains_alone(stack: Stack, member: Member) -> list[float]:
 def input_effects(folds: Folds, stack: Stack, member: Member, losses: Array) -> list[InputEffect]:
     """`losses` is `losses_without`, summed over the folds."""
     n_rows, (level, *without) = sum(map(len, folds.valid)), losses.tolist()
-    floor, effects = LINEAR_FLOOR if member.architecture.is_solved else NOISE_FLOOR, []
+    effects = []
     for loss, alone in zip(without, gains_alone(stack, member), strict=True):
         if stack.classify:
             effects.append(InputEffect(loss - level, (loss - level) / (level + 1e-9), alone))
         else:  # squared errors become a log likelihood by way of their own variance
-            share = (loss - level) / (2 * level + floor * n_rows)
+            share = (loss - level) / (2 * level + NOISE_FLOOR * n_rows)
             effects.append(InputEffect(share * n_rows, share, alone))
     return effects

@@ -7,7 +7,8 @@ import pytest
 
 from autonn.errors import AutoNNError
 from autonn.strategies.classic.switches import Switches
-from autonn.strategies.messages import Result, Scored
+from autonn.strategies.messages import InputEffect, Result, Scored
+from autonn.strategies.trimming import trimmed
 from autonn.strategies.tuning import Tuner
 from tests.strategies.made_up import drive, spec
 from tests.strategies.test_contract import ONE_POINT, STRATEGIES, picked
@@ -117,3 +118,11 @@ def test_the_tolerance_steers_a_classic_strategy_too():
         for t in (0, 0.01, 0.5)
     ]
     assert [pick.genome.inputs for pick in picks] == [(1, 2, 3), (1, 3), (1,)]
+
+
+def test_trimming_drops_a_weak_input_unless_it_is_kept_or_speaks_alone():
+    strong, weak, weak_but_sure = (
+        InputEffect(*each) for each in ((50, 0.2, 0), (1, 0.001, 0), (1, 0.001, 30))
+    )
+    effects = [strong, weak, weak_but_sure, weak]
+    assert trimmed((0, 1, 2, 3), effects, spec(100, keep=(3,)), floor=4) == (0, 2, 3)
