@@ -9,8 +9,8 @@ from autonn.execution.job import Round
 from autonn.execution.pool import Pool
 
 T = TypeVar("T")
-WRITING_SHARE, WRITING_SECONDS = 0.07, 1
-"""What the last tasks leave of a time limit for writing the results: the less of the two."""
+WRITING_SHARE, WRITING_SECONDS = 0.2, 1.3
+"""What the last tasks leave of a time limit for writing and exiting: the less of the two."""
 
 
 @dataclass(frozen=True)
