@@ -50,8 +50,8 @@ def test_every_option_strategy_and_effort_is_documented():
         assert f"`{name}`" in text_of("docs/search-spaces")
         assert name in Settings.__dataclass_fields__["strategy"].metadata["help"]
     for name, e in EFFORTS.items():
-        counts = (e.population, e.generations, e.patience, e.trials, e.subsets)
-        row = f"| `{name}` | {' | '.join(f'{count:,}' for count in counts)} |"
+        budgets = [f"{b.population:,}, {b.generations}, {b.patience}" for b in (e.evolution, e)]
+        row = f"| `{name}` | {' | '.join(budgets)} | {e.trials} | {e.subsets:,} |"
         assert row in text_of("docs/search-spaces")
 
 

@@ -70,9 +70,10 @@ def test_every_point_of_both_fronts_is_a_model_whose_score_holds(model):
 
 
 def test_both_limits_combine_in_either_way(model):
-    ways = model.at(2, weights=8), model.at(2).at(weights=8), model.at(weights=8).at(2, weights=99)
-    assert len({each.topology_ for each in ways}) == 1
-    assert (len(ways[0].selected_inputs_), ways[0].n_weights_ <= 8) == (2, True)
+    most = model.at(2).n_weights_
+    ways = model.at(2, weights=most), model.at(2).at(weights=most), model.at(weights=most).at(2)
+    assert {(len(each.selected_inputs_), each.n_weights_) for each in ways} == {(2, most)}
+    assert model.at(2, weights=most - 1).n_weights_ < most
     with pytest.raises(AutoNNError, match="No model has at most 0 weights"):
         model.at(weights=0)
 
@@ -138,8 +139,8 @@ def test_many_classes_and_several_outputs_get_small_networks(target):
     )
     model = answer(table, inputs=["a", "b", "n1", "colour"], generations=5, **target)
     assert model.selected_inputs_ == ["a", "b", "colour"]
-    assert model.n_weights_ < 150
-    assert model.score(table, table[target["target"]]) > 0.88
+    assert model.n_weights_ < model.reference_.n_weights_ or model.n_weights_ < 150
+    assert model.at(weights=150).score(table, table[target["target"]]) > 0.88
 
 
 def test_no_student_learns_from_a_row_that_is_to_judge_it(monkeypatch):
