@@ -1,12 +1,13 @@
 """Mating and mutation of genomes, on DEAP's operators."""
 
-import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from random import Random
 from threading import Lock
 
 import numpy as np
 from deap import tools
+from deap.tools import crossover, emo
 
 from autonn.networks.stack import Architecture
 from autonn.strategies.messages import Genome
@@ -16,19 +17,22 @@ CROSS, RESHAPE = 0.3, 0.4
 """The shares of children that have two parents, and of mutations that change the architecture."""
 FURTHER_MOVE, FURTHER_RESHAPE = 0.25, 0.6
 """The chance of one more change: of a child's inputs, and of a random genome's architecture."""
-GLOBAL_RANDOM = Lock()
+random, DRAWING = Random(), Lock()
+"""The stream of every genetic operator, and the lock of whoever is using it."""
 
 
 @contextmanager
 def seeded(rng: np.random.Generator) -> Iterator[None]:
-    """DEAP draws from the global `random`. Lend it a state, and give the caller's back."""
-    with GLOBAL_RANDOM:
-        state = random.getstate()
+    """DEAP draws from the global `random`, and so may any other thread, as those of a Dask worker
+    do. So its operators are lent a stream of our own."""
+    with DRAWING:
         random.seed(int(rng.integers(2**63)))
+        usual = emo.random
+        emo.random = crossover.random = random
         try:
             yield
         finally:
-            random.setstate(state)
+            emo.random = crossover.random = usual
 
 
 class Variation:

@@ -1,6 +1,7 @@
 """Evolution and the pick, on made-up distances."""
 
 import math
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -178,3 +179,9 @@ def test_the_noisier_the_held_back_rows_the_more_the_distance_counts():
     assert -0.05 < excess(0.1) < excess(10) == pytest.approx(0.02, abs=1e-3)
     assert excess(0.1, math.inf) == math.inf
     assert expected_excess(0.04, Result(0.5, block_losses=np.zeros(2)), Result(1.0)) == 0.02
+
+
+def test_draws_from_the_global_stream_in_between_change_nothing(monkeypatch):
+    undisturbed, train = evolved()[1], MadeUp.train
+    monkeypatch.setattr(MadeUp, "train", lambda *given: (random.random(), train(*given))[1])
+    assert evolved()[1] == undisturbed

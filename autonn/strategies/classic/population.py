@@ -1,7 +1,6 @@
 """A population under NSGA-II (DEAP), over loss and cost, whose children have to win a race."""
 
 import math
-import random
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -11,7 +10,7 @@ from autonn.networks.stack import Architecture
 from autonn.strategies.choice import near_best
 from autonn.strategies.evaluations import Evaluations
 from autonn.strategies.messages import Candidate, Extras, Plan, Scored, order
-from autonn.strategies.variation import Variation, seeded
+from autonn.strategies.variation import Variation, random, seeded
 
 SHORT, PROMOTED = 0.3, 0.25
 """The length of a race's first heat, and the share of the field that goes on to the second."""

@@ -1,6 +1,5 @@
 """What a student may be, and the changes that make a child of a parent."""
 
-import random
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from autonn.networks.stack import Architecture
 from autonn.strategies.genetic.students import Student, Trainer, entries_of, genome_of
 from autonn.strategies.messages import Genome, Inputs
 from autonn.strategies.spec import SearchSpec
+from autonn.strategies.variation import random
 
 Entries = dict[int, str]
 """For each input that is switched on, how it enters."""

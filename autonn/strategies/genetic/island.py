@@ -1,7 +1,6 @@
 """An island: some generations of NSGA-II (DEAP) over distance, cost and weights, in one task."""
 
 import math
-import random
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from autonn.strategies.genetic.genes import Genes, Mutation
 from autonn.strategies.genetic.students import SLIGHT, Student, Trainer, front_of
 from autonn.strategies.messages import Genome
 from autonn.strategies.spec import cost_of
-from autonn.strategies.variation import seeded
+from autonn.strategies.variation import random, seeded
 
 STEPS = 2
 """Of Levenberg-Marquardt, for a child. It has inherited all the training of its ancestors."""
