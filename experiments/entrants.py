@@ -35,6 +35,8 @@ ABLATIONS = {
     "no scout and ladder": partial(autonn, space={"scout": False}),
     "no evolution": partial(autonn, generations=0),
     "no confirming": partial(autonn, replacing=("refinement.Refinement.confirm", skipped)),
+    "no trimming": partial(autonn, replacing=("refinement.Refinement.trim", skipped)),
     "no tuning": partial(autonn, trials=0),
 }
+UNTRIMMED = {"quick, no trimming": partial(ABLATIONS["no trimming"], effort="quick")}
 UNEVOLVED = {"max_inputs=4, no evolution": partial(autonn, max_inputs=4, generations=0)}

@@ -40,6 +40,7 @@ PARTS = {  # the file of results, the contestants, the tables and the seeds
     "capped": [("autonn", entrants.CAPPED, REAL, [0])],
     "ablations": [
         ("autonn", entrants.ABLATIONS, ABLATED, [0]),
+        ("autonn", entrants.UNTRIMMED, NOISY + GENERATED, [0]),
         ("autonn", entrants.UNEVOLVED, TIGHT, [0]),
     ],
     "tune": [
@@ -101,6 +102,10 @@ def summarise(seeds) -> None:
         for measure in ("loss", "kept", "cpu"):
             show(name, "standard", measure, ABLATED)
     show(*entrants.UNEVOLVED, "max_inputs=4", "loss", TIGHT)
+    if present >= {"quick", *entrants.UNTRIMMED}:
+        both = found.loc[["quick", *entrants.UNTRIMMED]].noise.unstack("who").dropna()
+        print("Noise columns kept:", both.sum().to_dict())
+        show(*entrants.UNTRIMMED, "quick", "loss", NOISY + GENERATED)
     print(found.query("table == 'madelon'")[["accuracy", "kept"]].groupby("who").mean().round(3))
     if records.load("retimed"):
         print(

@@ -74,7 +74,7 @@ class OuterFold:
     def labelled(self, predictions: Predictions) -> Predictions:
         """Every model gets the pick's threshold."""
         rule = self.training.problem.objective.rule
-        return rule.labelled(predictions, self.selection.pick.scored.result.fit.threshold)
+        return rule.labelled(predictions, self.selection.pick.threshold)
 
     def predictions(self, rows: Array) -> Predictions:
         """Of this fold's pick."""

@@ -12,7 +12,7 @@ MOST_SOLVED = 250
 BATCHES_PER_STEP = 120
 """Of Adam, in place of one step of Levenberg-Marquardt."""
 BATCH_NS, WEIGHT_NS = 5e4, 80
-"""Measured: one of Adam's batches, and each weight in it."""
+"""Estimates: one of Adam's batches, and each weight in it."""
 DECAY = 0.3
 """On the squared weights, over the number of rows and in units of the noise."""
 

@@ -38,7 +38,7 @@ class Squared:
 
 class Logistic(Squared):
     def of(self, scores: Array, targets: Array) -> Array:
-        # `logaddexp` would take six times as long.
+        # `logaddexp` would take about three times as long.
         soft = np.log(1 + np.exp(-np.abs(scores))) + np.maximum(scores, 0)
         return (soft - scores * targets).sum(axis=0)
 

@@ -20,7 +20,7 @@ CURVED_ROWS, CURVED_PER_WEIGHT = 300, 4
 """The curvature takes most of the time, and needs only so many of the rows: the first, and the
 second for each weight. The gradient and the loss are those of all."""
 CALLS_NS, PRODUCT_NS, PASS_NS, OUTPUT_NS = 1e5, 0.025, 1.5, 30
-"""Measured: a step's calls, a term of the curvature, and for each row a weight and an output."""
+"""Estimates: a step's calls, a term of the curvature, and for each row a weight and an output."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ class Marquardt:
     ) -> None:
         self.passes = Passes(network, features, len(examples.weights))
         self.examples, self.damping, size = examples, FIRST_DAMPING, len(network.flat)
-        n_curved = min(len(examples.weights), CURVED_ROWS + CURVED_PER_WEIGHT * size, SIGNED_ROWS)
+        n_curved = curved_rows(size, len(examples.weights))
         self.jacobian = np.empty((size, n_curved), np.float32)
         self.jacobians, self.decay = network.parts(self.jacobian), decay
         weights = examples.weights[:n_curved]
         self.roots = np.sqrt(weights / (weights.sum() + 1e-30))
-        self.n_steps, self.loss = 0, self.evaluate()
+        self.loss = self.evaluate()
 
     def evaluate(self) -> float:
         self.scores, flat = self.passes.forward(), self.passes.flat
@@ -70,9 +70,9 @@ class Marquardt:
         """Until two steps in a row gain little."""
         slow = 0
         with np.errstate(all="ignore"):
-            while self.n_steps < most_steps and slow < 2:
+            for done in range(most_steps):
                 before = self.loss
-                if pace(self.n_steps / most_steps) >= 1 or not self.step():
+                if slow == 2 or pace(done / most_steps) >= 1 or not self.step():
                     break
                 slow = slow + 1 if before - self.loss < LEAST_GAIN * before else 0
         return self.passes.trained()
@@ -84,7 +84,6 @@ class Marquardt:
         curvature = self.jacobian @ self.jacobian.T
         diagonal = np.einsum("ii->i", curvature)
         plain, scale = diagonal + self.decay, float(diagonal.sum()) / size
-        self.n_steps += 1
         for _ in range(RETRIES):
             diagonal[:] = plain + self.damping * scale
             _, change, failed = lapack.sposv(curvature.T, self.passes.gradient, lower=True)
@@ -114,8 +113,12 @@ class Marquardt:
                 np.multiply(passes.features[i][:, :n_curved], entered[i], out=curve)
 
 
+def curved_rows(n_weights: int, n_rows: int) -> int:
+    return min(n_rows, CURVED_ROWS + CURVED_PER_WEIGHT * n_weights, SIGNED_ROWS)
+
+
 def step_work(n_weights: int, n_rows: int, n_outputs: int) -> float:
     """About the nanoseconds of one step."""
-    n_curved = min(n_rows, CURVED_ROWS + CURVED_PER_WEIGHT * n_weights)
+    n_curved = curved_rows(n_weights, n_rows)
     products = n_weights * (PRODUCT_NS * n_weights * n_curved + PASS_NS * n_rows)
     return CALLS_NS + products + OUTPUT_NS * n_outputs * n_rows

@@ -7,6 +7,7 @@ number's bins, is their weighted sum: a learnt curve. Rows are always the last a
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -85,7 +86,6 @@ class Passes:
     def __init__(self, network: Network, features: Sequence[Array], n_rows: int) -> None:
         shape, self.network = network.architecture, network
         self.flat, self.gradient = network.flat.copy(), np.empty_like(network.flat)
-        self.gradients = network.parts(self.gradient)
         self.layers, self.curves = network.parts(self.flat)
         n_last = sum(shape.hidden[-1:])
         outer = np.ones((n_last + 1 + len(features), n_rows), np.float32)
@@ -96,6 +96,11 @@ class Passes:
         self.units = [*(each[1:] for each in middle), outer[:n_last]][: len(shape.hidden)]
         self.activations = [ACTIVATIONS[shape.activation](each) for each in self.units]
         self.read(features, slice(n_rows))
+
+    @cached_property
+    def gradients(self) -> tuple[list[Array], dict[int, Array]]:
+        """Views of `gradient`. Most passes only go forward."""
+        return self.network.parts(self.gradient)
 
     def read(self, features: Sequence[Array], rows: slice) -> None:
         """Turn to other rows, as many as before."""

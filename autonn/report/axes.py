@@ -60,9 +60,8 @@ class Axis:
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        values = round_ticks(self.low, self.high, self.count, self.whole)
-        if self.log:
-            values = log_ticks(self.low, self.high)
+        ends = self.low, self.high
+        values = log_ticks(*ends) if self.log else round_ticks(*ends, self.count, self.whole)
         return [(self(value), self.text(value)) for value in values]
 
 

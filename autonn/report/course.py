@@ -16,7 +16,7 @@ MOST_COLUMNS, MOST_ROWS, MOST_DOTS = 24, 24, 400
 """What fits a figure: generations and inputs of the survival table, and candidates of a chart."""
 NEAREST = 0.05
 """In percent. A logarithmic axis has to end somewhere, so smaller distances are drawn at this."""
-STAGES_AFTER = ("scout", "confirm", "trim", "tune")
+OTHER_STAGES = ("scout", "confirm", "trim", "tune")
 """Their losses are not those of the search's own candidates."""
 
 
@@ -47,7 +47,7 @@ def comparable(findings: Findings) -> list[int]:
         if math.isfinite(loss)
         and history.fidelity[i] == findings.search.fidelity
         and not history.per_fold[i]
-        and history.stage[i] not in STAGES_AFTER
+        and history.stage[i] not in OTHER_STAGES
     ]
 
 

@@ -80,8 +80,7 @@ def choose(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
         sparse = [each for each in scored if len(each.genome.inputs) <= n_inputs / 2]
         if sparse and SPARSE.admits(min(sparse, key=order), pick):
             pick = smallest_near_best(sparse, spec)
-    linear = sorted((each for each in scored if each.genome.architecture.is_linear), key=order)
-    whole = next((each for each in linear if len(each.genome.inputs) == spec.n_inputs), None)
+    linear, whole = linear_among(scored, spec)
     if whole and selects_in_vain(pick, whole, spec) and WHOLE.admits(whole, pick):
         return whole
     straight = (e for e in linear if spec.size(e) <= spec.size(pick) and STRAIGHT.admits(e, pick))
@@ -91,11 +90,17 @@ def choose(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
 def most_accurate(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
     """The reference. Its students do the pruning, so a linear one may well keep every input."""
     best = smallest_near_best(scored, spec)
-    linear = sorted((each for each in scored if each.genome.architecture.is_linear), key=order)
-    whole = next((each for each in linear if len(each.genome.inputs) == spec.n_inputs), None)
+    linear, whole = linear_among(scored, spec)
     if whole and (WHOLE if selects_in_vain(best, whole, spec) else SMALLER).admits(whole, best):
         return whole
     return linear[0] if linear and STRAIGHT.admits(linear[0], best) else best
+
+
+def linear_among(scored: Sequence[Scored], spec: SearchSpec) -> tuple[list[Scored], Scored | None]:
+    """The linear models, best first, and the best of them that has every input."""
+    linear = sorted((each for each in scored if each.genome.architecture.is_linear), key=order)
+    whole = next((each for each in linear if len(each.genome.inputs) == spec.n_inputs), None)
+    return linear, whole
 
 
 def selects_in_vain(pick: Scored, whole: Scored, spec: SearchSpec) -> bool:

@@ -27,6 +27,10 @@ class Option:
     def genome(self) -> Genome:
         return self.scored.genome
 
+    @property
+    def threshold(self) -> float | None:
+        return self.scored.result.fit.threshold
+
     def n_weights(self, committee: int) -> int:
         """As the search's own rows encode its inputs. A student stands alone."""
         members = 1 if self.student else self.genome.members(committee)

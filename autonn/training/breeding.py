@@ -15,6 +15,7 @@ from autonn.networks.student import Network, Passes, n_weights
 from autonn.strategies.genetic.island import Breeding, Offspring
 from autonn.strategies.genetic.students import Advice, Student
 from autonn.strategies.messages import CONSTANT, Genome
+from autonn.tables.encoding.basis import tamed
 from autonn.training.entries import Entries, FeatureCache
 from autonn.training.teacher import TransferSet
 from autonn.training.transfer import JUDGING_ROWS
@@ -110,8 +111,7 @@ class StudentTrainer:
     def columns(self) -> Array:
         """(n_columns, LEAST_ROWS): their values, squashed and centred."""
         rows = self.training(LEAST_ROWS).features.rows
-        Z = self.transfer.rows.matrix(rows, self.advised_on).T
-        Z /= np.sqrt(1 + np.square(Z / 3))
+        Z = tamed(self.transfer.rows.matrix(rows, self.advised_on).T)
         return np.ascontiguousarray(Z - Z.mean(axis=1, keepdims=True))
 
     @cached_property

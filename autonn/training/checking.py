@@ -36,34 +36,34 @@ def train_checked(
     """The final models. A student that falls short gives way to its teacher, if the caps allow."""
     pick, teacher = selection.pick, selection.teacher
     models = yield from train_ordinary(all_rows, selection)
-    models[teacher] = yield from sound(models[teacher], teacher.scored, searched, all_rows)
+    models[teacher], own = yield from sound(models[teacher], teacher.scored, searched, all_rows)
     models = yield from with_students(all_rows, selection, models)
-    allowed = [each for each, model in models.items() if within_caps(each, model, searched)]
+    allows = searched.spec.allows
+    allowed = [
+        each for each, model in models.items() if allows(each.genome.inputs, model.n_weights)
+    ]
     if not allowed:
         least = min(model.n_weights for model in models.values())
         raise AutoNNError(f"max_weights is too low: the smallest model found has {least} weights.")
     if pick not in allowed:  # on all rows, a category may have a level more
         pick = min(allowed, key=lambda each: each.loss)
-    if teacher in allowed and shortfall_of(models[pick], pick.scored, searched):
-        pick = teacher
-    return Checked(models, pick, shortfall_of(models[pick], pick.scored, searched))
+    shortfall = own if pick is teacher else shortfall_of(models[pick], pick.scored, searched)
+    if shortfall and teacher in allowed:
+        return Checked(models, teacher, own)
+    return Checked(models, pick, shortfall)
 
 
 def sound(
     model: Predictor, scored: Scored, searched: TrainingSet, all_rows: TrainingSet
-) -> Round[Predictor]:
+) -> Round[tuple[Predictor, Shortfall | None]]:
     """One that falls short is trained again, and the better of the two is kept."""
     if (shortfall := shortfall_of(model, scored, searched)) is None:
-        return model
+        return model, None
     if second := (yield from train_model(all_rows, scored, Priority.MUST_FINISH, again=True)):
         left = shortfall_of(second, scored, searched)
         if left is None or left.own < shortfall.own:
-            return second
-    return model
-
-
-def within_caps(option: Option, model: Predictor, training: TrainingSet) -> bool:
-    return training.spec.allows(option.genome.inputs, model.n_weights)
+            return second, left
+    return model, shortfall
 
 
 def shortfall_of(model: Predictor, pick: Scored, searched: TrainingSet) -> Shortfall | None:

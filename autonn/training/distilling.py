@@ -28,8 +28,7 @@ def teach(training: TrainingSet, found: Selection) -> Round[TransferSet | None]:
 
 
 def evolve(evolution: Evolution, transfer: TransferSet, log: Log) -> Round[None]:
-    threshold = evolution.found.teacher.scored.result.fit.threshold
-    evolution.teacher = teachers_result(transfer, threshold)
+    evolution.teacher = teachers_result(transfer, evolution.found.teacher.threshold)
     while batch := evolution.ask():
         # The longest come last, and are to start first.
         offspring = yield [

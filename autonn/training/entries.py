@@ -15,14 +15,10 @@ class Entries:
 
     def __init__(self, rows: TransferRows) -> None:
         self.rows, self.bases = rows, dict[tuple[int, str], Basis]()
-        self.starts = np.searchsorted(rows.data.owners, np.arange(rows.data.n_inputs + 1))
-
-    def columns(self, i: int) -> Array:
-        return np.arange(self.starts[i], self.starts[i + 1])
 
     def basis(self, i: int, entry: str) -> Basis:
         if (i, entry) not in self.bases:
-            self.bases[i, entry] = self.rows.basis(self.columns(i), entry)
+            self.bases[i, entry] = self.rows.basis(self.rows.data.columns((i,)), entry)
         return self.bases[i, entry]
 
     def widths(self, genome: Genome) -> list[int]:
@@ -54,7 +50,8 @@ class FeatureCache:
     def of_input(self, i: int, entry: str) -> Array:
         if (i, entry) not in self.made:
             if i not in self.values:
-                self.values[i] = self.entries.rows.matrix(self.rows, self.entries.columns(i))
+                transfer = self.entries.rows
+                self.values[i] = transfer.matrix(self.rows, transfer.data.columns((i,)))
             features = self.entries.basis(i, entry).features(self.values[i])
             self.made[i, entry] = np.ascontiguousarray(features.T, np.float32)
         return self.made[i, entry]

@@ -70,11 +70,8 @@ def train_model(
 
 
 def train_options(training: TrainingSet, selection: Selection) -> Round[Models]:
-    return (
-        yield from with_students(
-            training, selection, (yield from train_ordinary(training, selection))
-        )
-    )
+    ordinary = yield from train_ordinary(training, selection)
+    return (yield from with_students(training, selection, ordinary))
 
 
 def train_ordinary(training: TrainingSet, selection: Selection) -> Round[Models]:
@@ -113,7 +110,7 @@ def train_students(training: TrainingSet, selection: Selection, model: Predictor
     batches = ([[own]] if own else []) + batches_of([each for each in options if each is not own])
     answers = yield [
         Task(
-            FinishStudents(batch, steps, selection.teacher.scored.result.fit.threshold),
+            FinishStudents(batch, steps, selection.teacher.threshold),
             transfer,
             transfer.name,
             work_of_finalists(batch),

@@ -16,8 +16,8 @@ from autonn.training.transfer import TransferRows
 BLOCK_CELLS = 2_000_000
 """Of the matrix that is made at once."""
 PROBED_ROWS, WILD = 1000, 2
-"""Made rows on which a teacher is tried first. If it varies that many times more on them than on
-real rows, it leans on nearly equal columns, which only rows between their parents keep so."""
+"""Made rows on which a teacher is tried first. If it strays that many times further on them than on
+rows that lie between their parents, it leans on nearly equal columns, which only those keep so."""
 LEAST_NOISE = 1e-8
 """A loss below this is as exact as single precision gets."""
 

@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from autonn.sampling import Array, some_rows
 from autonn.strategies.messages import Inputs
+from autonn.tables.encoding.basis import tamed
 from autonn.tables.encoding.compact import CompactMatrix
 
 OTHERS = 20
@@ -35,8 +36,7 @@ class Swap:
 
 def relatedness(matrix: CompactMatrix, owners: Array, selected: Inputs) -> Array:
     """(n_selected, n_inputs): the strongest correlation between two inputs' matrix columns."""
-    Z = matrix[some_rows(len(matrix), CORRELATED_ROWS)]
-    Z = Z / np.sqrt(1 + np.square(Z / 3))
+    Z = tamed(matrix[some_rows(len(matrix), CORRELATED_ROWS)])
     Z = (Z - Z.mean(axis=0)) / (Z.std(axis=0) + 1e-9)
     starts = np.flatnonzero(np.diff(owners, prepend=-1))
     strongest = [np.abs(Z[:, owners == i].T @ Z).max(axis=0) / len(Z) for i in selected]

@@ -70,7 +70,7 @@ class Picking(Planner):
             yield from self.validate([[Finalist(genome)] for genome in self.wide()])
 
     def validate(self, batches: list[list[Finalist]]) -> Plan[None]:
-        threshold = self.found.teacher.scored.result.fit.threshold
+        threshold = self.found.teacher.threshold
         steps = self.spec.effort.evolution.last_steps
         answers = (yield [Validate(each, steps, threshold) for each in batches]) if batches else []
         for each in (each for answer in answers for each in answer):

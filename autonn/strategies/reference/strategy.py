@@ -36,7 +36,8 @@ class Reference(Strategy):
         self.stage, self.reshaped = "shape", [pick]
         if space.distils:
             yield from self.reshape(space.alternatives(pick.genome.architecture))
-        for _ in range(0 if space.distils else RESHAPINGS):
+            return
+        for _ in range(RESHAPINGS):
             near = space.neighbours(min(self.reshaped, key=order).genome.architecture)
             yield from self.reshape(near[: self.spec.effort.population])
 

@@ -166,6 +166,11 @@ class LazyFeatures:
         return self.basis.features(self.Z[rows])
 
 
+def tamed(Z: Array) -> Array:
+    """Every column squashed as `plain` numbers are, so that no outlier decides a correlation."""
+    return Z / np.sqrt(1 + np.square(Z / KINDS["plain"].bound))
+
+
 def whitening(values: Array) -> tuple[Array, Array]:
     """The mean, and the symmetric matrix that decorrelates while changing columns least (ZCA)."""
     mean = values.mean(axis=0)
