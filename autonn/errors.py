@@ -1,7 +1,12 @@
 """What autonn raises and warns of."""
 
-from collections.abc import Iterable
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+
+FILTERING = threading.RLock()
 
 
 class AutoNNError(ValueError):
@@ -24,3 +29,10 @@ def suggestion(wrong: object, choices: Iterable[object]) -> str:
     names = [str(choice) for choice in choices]
     close = get_close_matches(str(wrong), names, n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Choose from {listed(names, 12)}."
+
+
+@contextmanager
+def warnings_off(category: type[Warning] = Warning) -> Iterator[None]:
+    """One thread at a time: the filters are the whole process's, and two would leave them off."""
+    with FILTERING, warnings.catch_warnings(action="ignore", category=category):
+        yield

@@ -1,12 +1,12 @@
 """Every interval and every test: of one model's score, and of the difference between two."""
 
 import math
-import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
 
+from autonn.errors import warnings_off
 from autonn.problem.metrics import Metric, Predictions, default_metric
 from autonn.results.scores import Assessment, Method
 from autonn.sampling import Array
@@ -46,7 +46,7 @@ def assess(
         losses = metric.resampled(predictions, blocks, counts)
         return np.nan_to_num(losses, nan=unlucky).reshape(drawn.shape[:-1])
 
-    with warnings.catch_warnings(action="ignore"):  # that all draws are alike
+    with warnings_off():  # that all draws are alike
         found = stats.bootstrap(
             (np.arange(n),),
             resampled,

@@ -39,7 +39,8 @@ class Assess(Job[Predicted, Assessment]):
 def score_others(
     selection: Selection, models: Models, folds: Sequence[OuterFold]
 ) -> Round[dict[Option, Assessment]]:
-    """Of all `models` but the pick, as far as there is time."""
+    """Of all `models` but the pick, as far as there is time. A mean's interval takes less time
+    than a worker needs to import SciPy's statistics, so it is made at home."""
     if not folds:
         return {}
     problem, tasks = folds[0].training.problem, dict[Option, Task]()
@@ -52,7 +53,7 @@ def score_others(
             made = pooled(twins, [each.predictions(each.evidence_rows).values for each in twins])
             job = Assess(folds[0].method, zlib.crc32(made.values.tobytes()))
             data = Predicted(metric, made)
-            tasks[option] = Task(job, data, problem.target.name, 0, Priority.LAST)
+            tasks[option] = Task(job, data, problem.target.name, 0, Priority.LAST, metric.is_mean)
     answers = yield list(tasks.values())
     return {option: answer for option, answer in zip(tasks, answers, strict=True) if answer}
 

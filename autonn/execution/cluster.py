@@ -1,9 +1,8 @@
 """What it takes to run the pool's tasks on a Dask cluster, through joblib's backend for it."""
 
-import warnings
 from typing import Any
 
-from autonn.errors import AutoNNError
+from autonn.errors import AutoNNError, warnings_off
 from autonn.execution import worker
 
 
@@ -26,7 +25,6 @@ class Cluster:
     def ship(self, data: object) -> Any:
         """Sent once, and as a task rather than scattered, so that it outlives a worker's loss."""
         if id(data) not in self.shipped:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Sending large graph")
+            with warnings_off(UserWarning):  # that the graph is large
                 self.shipped[id(data)] = self.client.submit(worker.itself, data, pure=False), data
         return self.shipped[id(data)][0]

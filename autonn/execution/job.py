@@ -24,17 +24,19 @@ class Pace:
     """A job that can be spared is abandoned at `deadline`, or once `stop_file` exists.
 
     One that must finish is hurried instead: its schedule is squeezed into `allowance` seconds.
+    The file is named by text, since a Windows path cannot be unpickled on a Linux worker.
     """
 
     deadline: float | None = None
-    stop_file: Path | None = None
+    stop_file: str | None = None
     allowance: float | None = None
     started: float = 0.0
     hurried: bool = False
 
     def __call__(self, progress: float) -> float:
         now = time.time()
-        if (self.deadline and now > self.deadline) or (self.stop_file and self.stop_file.exists()):
+        stopped = self.stop_file and Path(self.stop_file).exists()
+        if stopped or (self.deadline and now > self.deadline):
             raise Abandoned
         if self.allowance is None:
             return progress
@@ -66,13 +68,17 @@ class Priority(IntEnum):
 
 @dataclass(frozen=True)
 class Task:
-    """data_name : tells this data from any other of the run; work : estimated nanoseconds"""
+    """data_name : tells this data from any other of the run
+    work      : estimated nanoseconds
+    at_home   : whether the main process does it, beside the workers
+    """
 
     job: Job[Any, Any]
     data: object
     data_name: str
     work: float
     priority: Priority = Priority.NORMAL
+    at_home: bool = False
 
 
 Round = Generator[list[Task], list[Any], T]

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -10,10 +9,11 @@ from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.externals.loky.process_executor import BrokenProcessPool
-from joblib.parallel import LokyBackend, get_active_backend
+from joblib.parallel import LokyBackend, MultiprocessingBackend, get_active_backend
 
 from autonn.errors import AutoNNError
 from autonn.execution import worker
+from autonn.execution.backend import OwnWorkers
 from autonn.execution.cancel import CancelToken
 from autonn.execution.cluster import Cluster
 from autonn.execution.job import Pace, Priority, Task
@@ -23,8 +23,6 @@ DEATHS = 4
 """Workers may die this often in a row, with no task finished in between."""
 LEAST_ALLOWANCE = 0.5
 """Seconds that the tasks which must finish get, even when the time is up."""
-IDLE_SECONDS = 86_400
-"""Workers stay for the whole run, however long it waits for one task."""
 
 
 class Pool:
@@ -51,25 +49,15 @@ class Pool:
         identity = f"{self.version} {task.data_name} {task.job!r}"
         return hashlib.sha1(identity.encode()).hexdigest()[:20]
 
-    def open(self) -> Parallel:
+    def open(self, first: Task) -> Parallel:
         backend = self.cluster.backend if self.cluster else self.backend
-        own = isinstance(backend, LokyBackend) and self.n_workers > 1
-        if own:
-            backend = LokyBackend(
-                initializer=worker.start, initargs=(os.getpid(),), idle_worker_timeout=IDLE_SECONDS
-            )
+        if isinstance(backend, LokyBackend | MultiprocessingBackend):
+            module = type(first.job).__module__
+            backend = OwnWorkers(self.n_workers, module) if self.n_workers > 1 else "sequential"
         parallel = Parallel(
-            self.n_jobs,
-            backend,
-            return_as="generator_unordered",
-            batch_size=1,
-            pre_dispatch="all",
-            max_nbytes="200K",
+            self.n_jobs, backend, return_as="generator_unordered", batch_size=1, pre_dispatch="all"
         )
-        self.resources.enter_context(parallel)
-        if own:
-            self.resources.callback(backend.abort_everything, ensure_ready=False)
-        return parallel
+        return self.resources.enter_context(parallel)
 
     def close(self) -> None:
         self.parallel = None
@@ -112,7 +100,7 @@ class Pool:
     def dispatch(
         self, todo: dict[str, Task], deadline: float | None, finishing: bool
     ) -> Iterator[worker.Done]:
-        stop_file, allowance = self.cancel.stop_file, None
+        stop_file, allowance = str(self.cancel.stop_file), None
         if deadline is not None:
             n_needed = sum(task.priority == Priority.MUST_FINISH for task in todo.values())
             n_turns = max(1, math.ceil(n_needed / self.n_workers))
@@ -123,12 +111,17 @@ class Pool:
                 return Pace(None, None if finishing else stop_file, allowance)
             return Pace(deadline, stop_file)
 
+        here = {key: task for key, task in todo.items() if task.at_home and self.n_workers > 1}
         calls = [
             delayed(worker.perform)(key, task.job, self.ship(task.data), pace(task))
             for key, task in todo.items()
+            if key not in here
         ]
-        self.parallel = self.parallel or self.open()
-        return self.parallel(calls)
+        self.parallel = self.parallel or self.open(next(iter(todo.values())))
+        elsewhere = self.parallel(calls)
+        for key, task in here.items():
+            yield worker.perform(key, task.job, task.data, pace(task))
+        yield from elsewhere
 
     def record(self, task: Task, done: worker.Done) -> None:
         """A hurried answer depends on the clock, so it is not kept."""

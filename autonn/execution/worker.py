@@ -4,32 +4,36 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
+from multiprocessing.connection import Connection
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 from autonn.execution.job import Abandoned, Job, Pace
 
-WATCH_SECONDS = 0.25
-"""How often a worker looks whether its parent still lives."""
 
+def start(parent: Connection, module: str) -> None:
+    """Leave the terminal's signals to the parent, and die with it.
 
-def start(parent: int) -> None:
-    """Leave the terminal's signals to the parent, and die with it."""
+    parent : a pipe to which nothing is written. It ends when the parent does, on any system.
+    module : of the first job. A worker that has no task yet imports it beside those that have.
+    """
     for name in ("SIGINT", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(WATCH_SECONDS)
+        with suppress(EOFError, OSError):
+            parent.recv_bytes()
         os._exit(1)
 
-    # On Windows a launcher may stand between the two, and a parent's id outlives it anyway.
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
+    import_module(module)
 
 
 def itself(data: object) -> object:
@@ -39,6 +43,30 @@ def itself(data: object) -> object:
 @cache
 def thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
+
+
+class OneThread:
+    """BLAS has one limit for the whole process. It is 1 for as long as any thread has a task."""
+
+    def __init__(self) -> None:
+        self.lock, self.n_tasks, self.limit = threading.Lock(), 0, ExitStack()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self.lock:
+            if not self.n_tasks:
+                self.limit.enter_context(thread_pools().limit(limits=1, user_api="blas"))
+            self.n_tasks += 1
+        try:
+            yield
+        finally:
+            with self.lock:
+                self.n_tasks -= 1
+                if not self.n_tasks:
+                    self.limit.close()
+
+
+ONE_THREAD = OneThread()
 
 
 @dataclass(frozen=True)
@@ -55,7 +83,7 @@ def perform(key: str, job: Job[Any, Any], data: object, pace: Pace) -> Done:
     started = time.perf_counter()
     try:
         pace(0)
-        with thread_pools().limit(limits=1):
+        with ONE_THREAD.held():
             answer = job.run(data, pace)
     except Abandoned:
         answer = None

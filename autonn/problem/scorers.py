@@ -1,6 +1,5 @@
 """The one adapter between scikit-learn's scorers and predictions that are already made."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
@@ -12,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.utils import _safe_indexing
 
-from autonn.errors import AutoNNError, suggestion
+from autonn.errors import AutoNNError, suggestion, warnings_off
 from autonn.problem.metrics import Metric, Predictions
 from autonn.sampling import Array, Rows
 
@@ -91,7 +90,7 @@ class Scorer(Metric):
             truth = (pd.Series if truth.ndim == 1 else pd.DataFrame)(truth, X.index)
         weights = predictions.weights
         weighted = {"sample_weight": weights} if weights.min() < weights.max() else {}
-        with warnings.catch_warnings(action="ignore"):
+        with warnings_off():
             return float(self.scorer(model, X, truth, **weighted)), model
 
     def loss(self, predictions: Predictions) -> float:

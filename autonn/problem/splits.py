@@ -3,14 +3,13 @@
 A split is a (n_folds, n_rows) array of roles: TRAIN, VALID, or 0 for a row that sits out.
 """
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from autonn.errors import AutoNNError
+from autonn.errors import AutoNNError, warnings_off
 from autonn.sampling import Array, Rows
 
 TRAIN, VALID = 1, 2
@@ -47,7 +46,7 @@ class UserSplitter:
         from sklearn.utils import _safe_indexing
 
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with warnings_off():
                 pairs = self.splitter.split(_safe_indexing(self.X, self.rows), self.y, self.groups)
                 return roles_of(pairs, len(self.rows))
         except (ValueError, TypeError) as error:
@@ -164,7 +163,7 @@ class SplitRules:
         n_folds, fold = min(n_folds, n_units), np.empty(len(units), int)
         kind = StratifiedKFold if np.bincount(unit_strata).max() >= n_folds else KFold
         splitter = kind(n_folds, shuffle=True, random_state=int(rng.integers(2**32)))
-        with warnings.catch_warnings(action="ignore"):  # of classes with fewer rows than folds
+        with warnings_off():  # of classes with fewer rows than folds
             if self.grouped and n_units <= BALANCED_GROUPS and kind is StratifiedKFold:
                 groups = rng.permutation(n_units)[units]
                 pairs = StratifiedGroupKFold(n_folds).split(fold, strata, groups)

@@ -24,15 +24,15 @@ class Evaluations:
         self.best_at: dict[tuple[float, int], Scored] = {}
         self.input_sets: set[Inputs] = set()
 
-    def score(self, candidates: Iterable[Candidate], compete: bool = True) -> Plan[list[Scored]]:
-        """Results for `candidates`. None is trained twice, and each may `compete` for the front."""
+    def score(self, candidates: Iterable[Candidate]) -> Plan[list[Scored]]:
+        """Results for `candidates`. None is trained twice."""
         candidates = list(candidates)
         new = [each for each in dict.fromkeys(candidates) if each not in self.known]
         fresh = dict(zip(new, (yield new), strict=True)) if new else {}
         self.known |= {each: replace(result, checkpoint=None) for each, result in fresh.items()}
         self.input_sets.update(each.genome.inputs for each in new)
         scored = [Scored(each, fresh.get(each) or self.known[each]) for each in candidates]
-        for each in filter(self.comparable, scored if compete else ()):
+        for each in filter(self.comparable, scored):
             size = self.spec.size(each)
             if size not in self.best_at or order(each) < order(self.best_at[size]):
                 self.best_at[size] = each

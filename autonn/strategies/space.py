@@ -119,17 +119,6 @@ class Space(BaseModel):
             hidden.append(min(self.widths, key=lambda width: abs(width - wanted)))
         return family.normal(replace(shape, hidden=tuple(hidden)))
 
-    def holds(self, shape: Architecture) -> bool:
-        """For the scout's network, which is the same whatever the space."""
-        listed_genes = shape.activation in self.activations and shape.skip in self.skips
-        sizes = len(shape.hidden) in self.depths and set(shape.hidden) <= set(self.widths)
-        return (
-            shape.family in self.families
-            and shape.numbers in self.numbers
-            and listed_genes
-            and sizes
-        )
-
     @property
     def has_linear(self) -> bool:
         return "mlp" in self.families and 0 in self.depths and "linear" in self.numbers

@@ -24,6 +24,8 @@ MOST_BINNED, MOST_MEMBERS = 100, 3
 """The network on all inputs goes without bins past this many, and averages at most so many."""
 WORK = 1e9
 """Nanoseconds, about. It only places a baseline among the other tasks of its round."""
+FEW_CELLS = 250_000
+"""Over all folds. Fewer are fitted in less time than a worker takes to import scikit-learn."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,9 @@ def fit_baselines(names: Sequence[str], folds: Sequence[OuterFold]) -> Round[Bas
     raw = (
         [raw_rows(fold) for fold in folds] if BASELINES.keys() & set(names) else [None] * len(folds)
     )
+    few = sum(rows.X.size for rows in raw if rows) <= FEW_CELLS
     fitted = yield from together(
-        together([fit(name, fold, rows) for fold, rows in zip(folds, raw, strict=True)])
+        together([fit(name, fold, rows, few) for fold, rows in zip(folds, raw, strict=True)])
         for name in names
     )
     found = Baselines()
@@ -56,13 +59,14 @@ def fit_baselines(names: Sequence[str], folds: Sequence[OuterFold]) -> Round[Bas
     return found
 
 
-def fit(name: str, fold: OuterFold, rows: RawRows | None) -> Round[Fitted]:
+def fit(name: str, fold: OuterFold, rows: RawRows | None, at_home: bool) -> Round[Fitted]:
     data = fold.training.data
     if name == CONSTANT:
         return Fitted(np.tile(data.constant(), (len(fold.evidence_rows), 1)))
     if name == ALL_INPUTS:
         return (yield from on_all_inputs(fold))
-    (answer,) = yield [Task(FitBaseline(name), rows, fold.training.name, WORK, Priority.LAST)]
+    job = FitBaseline(name)
+    (answer,) = yield [Task(job, rows, fold.training.name, WORK, Priority.LAST, at_home)]
     floor = data.to_units.floor
     if answer and answer.values is not None and floor is not None and not data.metric.is_mean:
         return Fitted(np.maximum(answer.values, floor))  # a scorer of counts takes no negative

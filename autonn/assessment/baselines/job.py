@@ -1,7 +1,6 @@
 """The job that fits one baseline in one outer fold."""
 
 import time
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from autonn.assessment.baselines import models
 from autonn.assessment.baselines.rows import RawRows
+from autonn.errors import warnings_off
 from autonn.execution.job import Abandoned, Job, Pace
 from autonn.problem.splits import TRAIN, VALID
 from autonn.sampling import Array, some_rows
@@ -39,7 +39,7 @@ class FitBaseline(Job[RawRows, Fitted]):
             raise Abandoned
         if data.n_classes and data.y.min() == data.y.max():
             return Fitted(failure="these rows have one class")
-        with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        with warnings_off(), threadpool_limits(1):
             try:
                 if data.n_classes:
                     return Fitted(self.predictions(data, data.y, pace))

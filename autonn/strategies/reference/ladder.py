@@ -68,8 +68,7 @@ class Ladder:
         base = replace(base, fidelity=max(1, base.fidelity), must_finish=True)
         base = per_fold(self.spec, base, linear, NARROWED) if spec.n_inputs > WIDE else base
         scored = yield from self.evaluations.score(
-            (base.but(training=Training(input_penalty=penalty)) for penalty in PENALTIES),
-            compete=spec.space.holds(SCOUT),
+            base.but(training=Training(input_penalty=penalty)) for penalty in PENALTIES
         )
         relevance = min(scored, key=order).result.relevance
         return linear if relevance is None else Ranking.by(relevance)

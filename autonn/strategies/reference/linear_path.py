@@ -34,7 +34,7 @@ class LinearPath:
         base = spec.candidate(range(spec.n_inputs), LINEAR, extras=Extras.BLOCK_LOSSES)
         twin = network.candidate.but(architecture=LINEAR)
         first = [twin, base] if spec.cap == spec.n_inputs else [twin]
-        self.scored = yield from self.evaluations.score(first, compete=False)
+        self.scored = yield from self.evaluations.score(first)
         yield from self.in_pieces([twin])
         best = min(self.scored + self.piecewise, key=order)
         allowed = max(HOPELESS * abs(network.loss), SURELY * best.result.error(network.result))
@@ -43,7 +43,7 @@ class LinearPath:
             return
         ranking = Ranking((yield from self.evaluations.forward_regression(curved=False)).orders)
         path = [per_fold(spec, base, ranking, size) for size in self.sizes()]
-        self.scored += yield from self.evaluations.score(path, compete=False)
+        self.scored += yield from self.evaluations.score(path)
         few = per_fold(spec, base, ranking, min(spec.cap, MOST_PIECEWISE))
         yield from self.in_pieces([few, *(each.candidate for each in self.linear_finalists()[:1])])
 
@@ -52,7 +52,7 @@ class LinearPath:
         if not self.spec.classify and "bins" in self.spec.space.numbers:
             small = [each for each in candidates if len(each.genome.inputs) <= MOST_PIECEWISE]
             reshaped = (each.but(architecture=PIECEWISE) for each in small)
-            self.piecewise += yield from self.evaluations.score(reshaped, compete=False)
+            self.piecewise += yield from self.evaluations.score(reshaped)
 
     def sizes(self) -> list[int]:
         sizes = [max(1, len(self.spec.keep))]
