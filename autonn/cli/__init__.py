@@ -1,5 +1,7 @@
 """The `autonn` command. Only `parser` is imported before a command runs, so `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 import time
@@ -14,6 +16,7 @@ from autonn.errors import AutoNNError
 def main(arguments: Sequence[str] | None = None) -> int:
     """Results go to stdout and all else to stderr. A user's mistake is one message and status 2."""
     started = time.time()
+    atexit.register(gc.freeze)  # spares the exit a collection of all that the libraries made
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

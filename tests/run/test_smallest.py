@@ -7,6 +7,7 @@ import pytest
 import autonn
 from autonn import AutoNNError
 from autonn.run.target import Search
+from autonn.training.fine_tuning import FinishStudents
 from tests.helpers import TINY, answer, mixed_table, normal_table, numbers_table, rmse
 
 NAMES = [f"x{i}" for i in range(10)]
@@ -171,3 +172,18 @@ def test_impossible_sizes_are_refused(options, message):
 def test_a_cap_that_leaves_room_for_no_input_or_no_time_gives_the_constant(time_limit):
     model = autonn.search(numbers_table(), max_weights=1, time_limit=time_limit, **TINY)
     assert (model.topology_, model.n_weights_) == ("0-1 constant", 1)
+
+
+def test_a_student_whose_last_training_goes_wrong_gives_way_to_its_teacher(monkeypatch):
+    def spoilt(job, data, pace, run=FinishStudents.run):
+        finished = run(job, data, pace)
+        for each in finished.committees:
+            each.weights.get("w0", np.zeros(1))[:] *= -1
+        return finished
+
+    table = two_units(600)
+    sound = answer(table, generations=2)
+    monkeypatch.setattr(FinishStudents, "run", spoilt)
+    model = answer(table, generations=2)
+    assert sound.n_weights_ < 50 < model.n_weights_
+    assert rmse(model, two_units(2000, seed=1)) < 0.3
