@@ -1,5 +1,6 @@
 """What autonn raises and warns of."""
 
+import re
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 
 FILTERING = threading.RLock()
+CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 class AutoNNError(ValueError):
@@ -15,6 +17,11 @@ class AutoNNError(ValueError):
 
 class AutoNNWarning(UserWarning):
     """Something about the data that the user should know, though the work goes on."""
+
+
+def printable(text: str) -> str:
+    """A table's text must not be able to steer the terminal."""
+    return CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:

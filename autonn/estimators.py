@@ -20,8 +20,11 @@ from autonn.report import frames, sentences
 from autonn.results import archive
 from autonn.results.findings import Findings
 from autonn.results.scores import figures_by_name
+from autonn.storage.files import check_spared
 from autonn.tables.columns import typed
 from autonn.tables.reading import reader
+from autonn.tables.reading.frames import has_names
+from autonn.tables.reading.table import Reading, Table
 from autonn.tables.target import Target, from_labels
 
 Path = str | os.PathLike[str]
@@ -115,11 +118,11 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         """The most accurate model that the search found, whatever its size."""
         return estimator_for(self._findings.at_reference(), self)
 
-    def _table(self, X: Any) -> reader.Table:
+    def _table(self, X: Any) -> Table:
         findings = self._findings
         if reader.is_path(X):
-            return reader.read(X, text=reader.text_among(findings.model.categories))
-        table = reader.read(checked(X))
+            return reader.read(X, findings.reading())
+        table = reader.read(checked(X), Reading(learnt=findings.schema.learnt))
         if not table.named and table.frame.shape[1] != self.n_features_in_:
             raise AutoNNError(
                 f"X has {table.frame.shape[1]} features, but {type(self).__name__} is expecting "
@@ -131,7 +134,7 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
     def _predicted(self, X: Any) -> Predicted:
         findings = self._findings
         predicted = predict(findings.schema, findings.model, self._table(X))
-        for notice in notices(findings.model, predicted.unfamiliar):
+        for notice in notices(predicted.unfamiliar):
             warnings.warn(notice, AutoNNWarning, stacklevel=3)
         return predicted
 
@@ -160,20 +163,24 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
             raise AutoNNError("input_features is not equal to feature_names_in_.")
         return names[self.get_support()]
 
+    def _spare(self, path: Path) -> Path:
+        check_spared(path, self._findings.provenance.files)
+        return path
+
     def save(self, path: Path) -> None:
-        archive.save([self._findings], path)
+        archive.save([self._findings], self._spare(path))
 
     def report(self, path: Path) -> None:
         """Write the evidence as one HTML file that opens offline."""
         from autonn.report import page
 
-        page.write([self._findings], path)
+        page.write([self._findings], self._spare(path))
 
     def export(self, path: Path) -> None:
         """Write the model as ONNX or as C99, by the ending of `path`."""
         from autonn.model.export import export
 
-        export(self._findings.schema, self._findings.model, path)
+        export(self._findings.schema, self._findings.model, self._spare(path))
 
     def summary(self) -> str:
         """What `autonn search` prints."""
@@ -243,6 +250,11 @@ class AutoNNClassifier(ClassifierMixin, AutoNN):
     """
 
     def _target(self, y: Any) -> Target:
+        if np.asarray(y).ndim == 2 and np.asarray(y).shape[1] > 1:
+            raise AutoNNError(
+                "y should be a 1d array of classes, and has several columns. Fit a classifier for "
+                "each, or give autonn.search a list of targets."
+            )
         labels = column_or_1d(np.asarray(y), warn=True)
         if (
             labels.dtype.kind == "f"
@@ -269,11 +281,7 @@ def name_of(y: Any) -> str:
 
 def checked(X: Any) -> Any:
     """Frames and paths go to autonn's reader as they are, and the rest by way of scikit-learn."""
-    if (
-        hasattr(X, "columns")
-        or reader.is_path(X)
-        or (type(X) is np.ndarray and X.ndim == 2 and X.size)
-    ):
+    if has_names(X) or reader.is_path(X) or (type(X) is np.ndarray and X.ndim == 2 and X.size):
         return X
     mixed = isinstance(X, list) and np.asarray(X).dtype.kind == "U"
     return check_array(X, dtype=object if mixed else None, ensure_all_finite=False)

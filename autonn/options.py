@@ -151,16 +151,25 @@ class Notation:
 
     sheet: str | None = option(None, "the sheet of a workbook, by name or number")
     encoding: str | None = option(None, "the text encoding, if not UTF-8, UTF-16 or Windows-1252")
-    header_row: int | None = option(None, "the row of column names, counted from 1", type=int)
+    header_row: int | None = option(
+        None, "the row of column names, counted from 1; 0 if there is none", **COUNT
+    )
+    transpose: bool = option(False, "each case is a column, and not a row", action="store_true")
     decimal: str | None = option(None, "the decimal mark", choices=(".", ","), metavar="MARK")
     date_order: str | None = option(None, "how to read 03/04/2020", choices=("dmy", "mdy"))
+    first_year: int | None = option(
+        None, "the earliest year that two digits may stand for", type=int, metavar="YEAR"
+    )
     missing: tuple[str, ...] = option((), "a word that marks a missing cell", action="append")
     number_repeats: bool = option(False, "rename repeated headers a, a_2, ...", action="store_true")
 
     def __post_init__(self) -> None:
         check_choices(self)
-        words = [self.missing] if isinstance(self.missing, str) else self.missing
+        words = [self.missing] if isinstance(self.missing, str | Real) else self.missing or ()
         object.__setattr__(self, "missing", tuple(map(str, words)))
+        for name in ("header_row", "first_year"):
+            if not isinstance(value := getattr(self, name), Integral | None):
+                raise AutoNNError(f"{name} must be a whole number, and is {value!r}.")
 
 
 def number_by_name(given: Any, role: str) -> dict[Any, float]:

@@ -13,7 +13,6 @@ import pandas as pd
 
 import autonn
 from autonn.report import page
-from autonn.tables.reading import reader
 from experiments import entrants, records, tables
 from experiments.kills import AUTONN
 from testkit import forms
@@ -70,11 +69,7 @@ def file_forms():
             # Without a decimal anywhere, nothing says whether 1,169 is above or below a thousand.
             doubtful = name == "german_credit" and {"thousands": ".", "continental": ","}.get(form)
             with tempfile.TemporaryDirectory() as folder:
-                table = reader.read(
-                    forms.written(frame, form, Path(folder)),
-                    reader.Notation(decimal=doubtful or None),
-                )
-            forms.same_columns(table, reader.read(frame))
+                forms.check_reads_back(frame, form, Path(folder), decimal=doubtful or None)
         print(f"{name}: {len(forms.FORMS)} forms read back equal", flush=True)
 
 

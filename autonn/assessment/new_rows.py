@@ -17,16 +17,17 @@ from autonn.results.findings import Findings
 from autonn.results.scores import Scores
 from autonn.tables import target as targets
 from autonn.tables.columns import typed
-from autonn.tables.reading.reader import Table
+from autonn.tables.reading.table import Table
 
 
 def score_table(findings: Findings, table: Table, metric: Metric | None = None) -> Scores:
     """The assessment and figures on `table`, with weights and groups if it has their columns."""
     schema, roles = findings.schema, findings.provenance.roles
-    target = targets.like(table, schema.targets, schema.classes)
+    target = schema.target_in(table)
     predicted = predict(schema, findings.model, table)
     weight, group = (name and table.names.near(name) for name in (roles.weight, roles.group))
-    weights = checked_weights(typed(table, weight[0], "number").values if weight else 1, len(table))
+    given = typed(table, weight[0], "number").values if weight else 1
+    weights = checked_weights(np.where(target.known, given, 0), len(table))
     units = typed(table, group[0], "category").values + 1 if group else np.arange(len(table))
     assert weights is not None
     rows = np.flatnonzero(target.known & (weights > 0))
@@ -51,7 +52,7 @@ def score_table(findings: Findings, table: Table, metric: Metric | None = None) 
         rows=len(rows),
         assessment=assess(metric, made, "test"),
         figures=figures(made, schema.classes),
-        notices=notices(findings.model, predicted.unfamiliar),
+        notices=notices(predicted.unfamiliar),
     )
 
 

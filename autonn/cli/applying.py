@@ -3,27 +3,28 @@
 import json
 import sys
 from argparse import Namespace
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import IO
 
 import pandas as pd
 
 from autonn.cli import complain
 from autonn.cli.parser import given
-from autonn.errors import AutoNNError, listed, suggestion
+from autonn.errors import AutoNNError, listed, printable, suggestion
 from autonn.model import predicting
 from autonn.options import Notation
-from autonn.report import sheets
+from autonn.report import sheet_files, sheets
 from autonn.results import archive
 from autonn.results.findings import Findings
 from autonn.results.scores import figures_by_name
-from autonn.storage.files import replacing
+from autonn.storage.files import check_spared, digest_of
 from autonn.storage.records import as_json
 from autonn.storage.run_folder import RunFolder
+from autonn.tables import numbers
 from autonn.tables.reading import reader
+from autonn.tables.reading.table import Reading, Table
 from autonn.tables.text import Names
 
 CHUNK_CELLS = 2_000_000
@@ -52,63 +53,68 @@ def models(options: Namespace) -> list[Findings]:
     return [findings.at_reference() for findings in found] if options.reference else found
 
 
-def check_out(options: Namespace) -> None:
-    """No output may take the place of what it was made from."""
-    run = RunFolder(Path(options.run).expanduser())
-    sources = [run.path, run.model, run.journal, run.predictions, getattr(options, "file", None)]
-    if options.out and Path(options.out).expanduser().resolve() in [
-        Path(s).expanduser().resolve() for s in sources if s
-    ]:
-        raise AutoNNError(
-            f"--out {options.out} would overwrite this command's input or run. Name another file."
-        )
+def check_out(options: Namespace, found: Sequence[Findings], *others: Path) -> None:
+    """No output may take the place of a file that the command or its run uses."""
+    if not options.out or not Path(options.out).expanduser().exists():
+        return
+    from autonn.run.status import status_of
+
+    given_run = Path(options.run).expanduser()
+    run = RunFolder(given_run if given_run.is_dir() else given_run.parent)
+    used = [given_run, run.model, run.journal, run.predictions, getattr(options, "file", None)]
+    with suppress(AutoNNError):  # a model file may be all that there is
+        used += status_of(run).header.moved_to(run.path).files
+    digests = [digest_of(path) for path in (*used, *others) if path]
+    check_spared(options.out, [*digests, *found[0].provenance.files])
 
 
 def predict(options: Namespace) -> None:
-    found, unfamiliar = models(options), Counter[str]()
-    check_out(options)
-    with output(options.out) as file:
-        for i, table in enumerate(tables_of(options, found)):
+    found, unfamiliar = models(options), predicting.Unfamiliar()
+    check_out(options, found, RunFolder(Path(options.run).expanduser()).report)
+
+    def frames() -> Iterator[pd.DataFrame]:
+        for table in tables_of(options, found):
             carried = table.frame[table.names.many(options.carry, "The carried column")]
-            parts, counted = [carried.reset_index(drop=True)], Counter[str]()
+            parts, counted = [carried.reset_index(drop=True)], predicting.Unfamiliar()
             for findings in found:
                 predicted = predicting.predict(findings.schema, findings.model, table)
                 counted |= predicted.unfamiliar  # an input of several targets counts once
                 made = sheets.predicted(findings.schema, predicted.values, predicted.labels)
                 parts.append(made.add_suffix(f"_{findings.name}") if len(found) > 1 else made)
-            unfamiliar += counted
-            sheets.write(pd.concat(parts, axis=1), file, header=not i)
-    notices = [notice for each in found for notice in predicting.notices(each.model, unfamiliar)]
-    for notice in dict.fromkeys(notices):
+            unfamiliar.update(counted)
+            yield pd.concat(parts, axis=1)
+
+    if options.out:
+        sheet_files.write(frames(), options.out)
+    else:
+        if hasattr(sys.stdout, "reconfigure"):
+            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        sys.stdout.writelines(map(printable, sheet_files.as_text(frames())))
+    for notice in predicting.notices(unfamiliar):
         complain(f"Notice: {notice}")
 
 
-@contextmanager
-def output(path: str | None) -> Iterator[IO[str]]:
-    if path is None:
-        if hasattr(sys.stdout, "reconfigure"):
-            sys.stdout.reconfigure(encoding="utf-8")
-        yield sys.stdout
-        return
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        yield file
-
-
-def tables_of(options: Namespace, found: Sequence[Findings]) -> Iterable[reader.Table]:
-    notation = Notation(**given(options, Notation))
-    if bool(options.set) == bool(options.file):
-        raise AutoNNError("Give either a FILE, or one case with --set NAME=VALUE for each input.")
-    if options.set:
-        return [one_case(options.set, found, notation)]
-    codes = reader.text_among(name for findings in found for name in findings.model.categories)
+def reading_for(options: Namespace, found: Sequence[Findings]) -> Reading:
+    """A carried column stays as it was typed, as the labels of each model do."""
+    readings = [each.reading(Notation(**given(options, Notation))) for each in found]
 
     def as_typed(header: Sequence[str]) -> set[str]:
-        return codes(header) | set(Names(header).many(options.carry, "The carried column"))
+        carried = Names(header).many(getattr(options, "carry", None), "The carried column")
+        return set(carried).union(*(each.text(header) for each in readings))
 
-    return reader.read_chunks(Path(options.file), notation, as_typed, CHUNK_CELLS)
+    return replace(readings[0], text=as_typed)
 
 
-def one_case(pairs: Sequence[str], found: Sequence[Findings], notation: Notation) -> reader.Table:
+def tables_of(options: Namespace, found: Sequence[Findings]) -> Iterable[Table]:
+    if bool(options.set) == bool(options.file):
+        raise AutoNNError("Give either a FILE, or one case with --set NAME=VALUE for each input.")
+    how = reading_for(options, found)
+    if options.set:
+        return [one_case(options.set, found, how.notation)]
+    return reader.read_chunks(Path(options.file), replace(how, chunk_cells=CHUNK_CELLS))
+
+
+def one_case(pairs: Sequence[str], found: Sequence[Findings], notation: Notation) -> Table:
     """Names and values may hold `=` too, so the split that gives a known name is taken."""
     known, cells = Names(dict.fromkeys(name for each in found for name in each.schema.columns)), {}
     for pair in pairs:
@@ -117,7 +123,11 @@ def one_case(pairs: Sequence[str], found: Sequence[Findings], notation: Notation
             raise AutoNNError(f"--set takes NAME=VALUE, and got {pair!r}.")
         name, value = next((split for split in splits if known.near(split[0])), splits[0])
         cells[known.one(name, "The input")] = value
-    return reader.read(pd.DataFrame([cells], dtype=object), notation)
+    if found[0].schema.notation.decimal == "," and notation.decimal is None:
+        for name, value in cells.items():  # whoever types it may not write as the table did
+            if "." in value and len(set(numbers.readings(value).values())) > 1:
+                raise numbers.ambiguous(name, value)
+    return Table(pd.DataFrame([cells], dtype=object), notation, from_file=True)
 
 
 def score(options: Namespace) -> None:
@@ -125,8 +135,7 @@ def score(options: Namespace) -> None:
     from autonn.report import terminal
 
     found = models(options)
-    codes = reader.text_among(name for findings in found for name in findings.model.categories)
-    table = reader.read(options.file, Notation(**given(options, Notation)), codes)
+    table = reader.read(options.file, reading_for(options, found))
     for findings in found:
         scored = score_table(findings, table)
         for notice in scored.notices:
@@ -144,7 +153,7 @@ def report(options: Namespace) -> None:
     from autonn.report import page
 
     found, run = archive.load(options.run), Path(options.run).expanduser()
-    check_out(options)
+    check_out(options, found)
     path = options.out or (RunFolder(run).report if run.is_dir() else Path(f"{run}.html"))
     page.write(found, path)
     print(path)
@@ -158,6 +167,6 @@ def export(options: Namespace) -> None:
         raise AutoNNError(
             f"The run has the targets {listed(f.name for f in found)}. Pick one with --target."
         )
-    check_out(options)
+    check_out(options, found)
     write(found[0].schema, found[0].model, options.out, options.format)
     print(options.out)

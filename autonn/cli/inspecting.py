@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from autonn.cli.parser import given
-from autonn.errors import AutoNNError
+from autonn.errors import AutoNNError, printable
 from autonn.options import Notation, Roles, Settings
 from autonn.problem import dataset
 from autonn.problem.screened import REPEATED_ID
-from autonn.report.terminal import aligned, printable
+from autonn.report.terminal import aligned
 from autonn.report.wording import counted, names, number
 from autonn.tables import dates, profile
 from autonn.tables.columns import Column, typed
@@ -27,7 +27,7 @@ from autonn.tables.target import Target, from_column
 
 def inspect(options: Namespace) -> None:
     settings, roles = Settings(**given(options, Settings)), Roles(**given(options, Roles))
-    table = dataset.read(options.file, Notation(**given(options, Notation)), settings)
+    table = dataset.read(options.file, Notation(**given(options, Notation)), settings, roles)
     codes = dataset.code_columns(table.names, settings)
     columns, refusals = {}, {}
     for name in table.names.names:

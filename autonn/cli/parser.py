@@ -1,7 +1,7 @@
 """The commands and their flags. Most flags are the fields of the option classes."""
 
 import argparse
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import fields
 from typing import Any, NoReturn
 
@@ -36,7 +36,17 @@ def given(options: argparse.Namespace, kind: Any, **defaults: Any) -> dict[str, 
     }
 
 
-def parser() -> Parser:
+def parsed(arguments: Sequence[str]) -> argparse.Namespace:
+    """Flags may stand anywhere after the command, which argparse allows only for its own parser."""
+    root, commands = parsers()
+    if not arguments or arguments[0] not in commands:
+        return root.parse_args(arguments)
+    named = argparse.Namespace(command=arguments[0])
+    return commands[arguments[0]].parse_intermixed_args(arguments[1:], named)
+
+
+def parsers() -> tuple[Parser, dict[str, Parser]]:
+    """That of the whole program, and that of each command."""
     root = Parser(
         prog="autonn", description="Find the best inputs and network topology for a table."
     )
@@ -69,6 +79,7 @@ def parser() -> Parser:
         "resume", "searching", "continue a run, or extend a finished one", "run", *running
     )
     add_fields(resume, Settings, "the search", ("generations", "time_limit", "n_jobs"))
+    resume.add_argument("--table", metavar="FILE", help="where the table is now, if it has moved")
     status = command("status", "watching", "show where runs stand, side by side", "json")
     status.add_argument("runs", nargs="+", metavar="DIR")
 
@@ -89,7 +100,9 @@ def parser() -> Parser:
         metavar="COLUMNS",
         help="columns to copy to the output, such as an id",
     )
-    predict.add_argument("--out", metavar="CSV", help="where to write; stdout by default")
+    predict.add_argument(
+        "--out", metavar="PATH", help="a .csv, .tsv, .xlsx or .parquet; CSV on stdout by default"
+    )
     command("score", "applying", "score a model on other rows", "run", "file", *choosing, "json")
     report = command("report", "applying", "write a model's report again", "run")
     report.add_argument("--out", metavar="HTML", help="where to write; beside the model by default")
@@ -101,11 +114,11 @@ def parser() -> Parser:
     )
     add_fields(inspect, Roles, "the columns", ("target", "task", "inputs", "drop"))
     add_fields(inspect, Settings, "the search", ("categorical",))
-    return root
+    return root, commands.choices
 
 
 COMMON: dict[str, tuple[str, dict[str, Any]]] = {
-    "file": ("file", {"metavar": "FILE", "help": "CSV or TSV (gzipped or not), xlsx or Parquet"}),
+    "file": ("file", {"metavar": "FILE", "help": "a table: CSV, Excel, Parquet, Stata and others"}),
     "run": ("run", {"metavar": "DIR", "help": "a run folder, or a model file"}),
     "folder": (
         "--out",

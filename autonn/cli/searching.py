@@ -1,7 +1,6 @@
 """The commands that run a search: demo, search, compare and resume."""
 
 import json
-import shlex
 import signal
 import sys
 from argparse import Namespace
@@ -11,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autonn.assessment.baselines import comparison
-from autonn.cli import complain
+from autonn.cli import command_line, complain
 from autonn.cli.parser import given
 from autonn.errors import AutoNNError
 from autonn.options import Notation, Roles, Settings
@@ -31,7 +30,7 @@ def requested(options: Namespace) -> Request:
         Settings(**settings),
         Roles(**given(options, Roles)),
         Notation(**given(options, Notation)),
-        command=shlex.join(["autonn", *options.arguments]),
+        command=command_line(["autonn", *options.arguments]),
         fresh=True,
     )
 
@@ -68,7 +67,7 @@ def compare(options: Namespace) -> None:
 def resume(options: Namespace) -> None:
     folder = RunFolder(Path(options.run).expanduser())
     status = status_of(folder)
-    request = recorded_request(status.header, folder)
+    request = recorded_request(status.header, folder, options.table)
     changes = given(options, Settings, n_jobs=-1, verbose=int(not options.quiet))
     if "generations" in changes:
         reached = max((each.generation for each in status.progress.values()), default=0)

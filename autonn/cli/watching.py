@@ -1,12 +1,13 @@
 """The status command."""
 
 import json
-import shlex
 from argparse import Namespace
 from pathlib import Path
 
+from autonn.cli import command_line
+from autonn.errors import printable
 from autonn.report import wording
-from autonn.report.terminal import aligned, printable
+from autonn.report.terminal import aligned
 from autonn.run.status import Status, TargetStatus, status_of
 from autonn.storage.records import Json
 from autonn.storage.run_folder import RunFolder
@@ -31,7 +32,7 @@ def status(options: Namespace) -> None:
         common = [name for name in first if all(name in other for other in others)]
         lines += ["", f"Inputs in common: {', '.join(common) or 'none'}"]
     lines += [
-        f"Continue with: autonn resume {shlex.quote(str(run.folder.path))}"
+        f"Continue with: {command_line(['autonn', 'resume', str(run.folder.path)])}"
         for run in runs
         if run.state == "stopped"
     ]

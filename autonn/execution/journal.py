@@ -23,7 +23,7 @@ from autonn.storage.run_folder import RunFolder
 
 T = TypeVar("T")
 Kind = Literal["start", "task", "progress", "cut", "end"]
-FORMAT = 3
+FORMAT = 4
 LOCK_SECONDS = 0.3
 """Long enough to outwait `autonn status`, which takes the lock for a moment."""
 

@@ -42,7 +42,7 @@ def itself(data: object) -> object:
 
 @cache
 def thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
 class OneThread:
@@ -55,7 +55,7 @@ class OneThread:
     def held(self) -> Iterator[None]:
         with self.lock:
             if not self.n_tasks:
-                self.limit.enter_context(thread_pools().limit(limits=1, user_api="blas"))
+                self.limit.enter_context(thread_pools().limit(limits=1))
             self.n_tasks += 1
         try:
             yield

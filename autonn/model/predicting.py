@@ -2,47 +2,67 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
+
+import numpy as np
 
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
 from autonn.networks.stack import Array
-from autonn.tables.columns import typed
-from autonn.tables.reading.reader import Table
+from autonn.tables.columns import Column, typed
+from autonn.tables.encoding.number import Number
+from autonn.tables.reading.table import Table
+
+
+class Unlike(Enum):
+    """How a cell may be unlike those of training, and the words for it."""
+
+    UNSEEN = "of a category that training never saw, treated as unknown."
+    FAR = "far outside the training range, where predictions are not to be trusted."
+    MISSING = "missing, where training had none, and taken as typical."
+
+
+Unfamiliar = Counter[tuple[str, Unlike]]
+"""How many cells of each input are unlike those of training, in each way."""
 
 
 @dataclass(frozen=True)
 class Predicted:
-    """values     : (n_rows, n_outputs) values, or (n_rows, n_classes) probabilities
-    labels     : (n_rows,), the position of the class that is named
-    unfamiliar : for each input, how many of its values were unseen or far out
+    """values : (n_rows, n_outputs) values, or (n_rows, n_classes) probabilities
+    labels : (n_rows,), the position of the class that is named
     """
 
     values: Array
     labels: Array | None
-    unfamiliar: Counter[str]
+    unfamiliar: Unfamiliar
+
+
+def columns_of(schema: Schema, model: Predictor, table: Table) -> list[Column]:
+    """The model's inputs, with the types and on the scales that they had in training."""
+    sources = dict(zip(model.inputs, schema.sources(table, model.inputs), strict=True))
+    table, columns = schema.completed(table, sources), []
+    for known in model.encoder.inputs:
+        column = typed(table, sources[known.name], known.kind, known.style, merge=False)
+        columns.append(known.in_own_units(column) if isinstance(known, Number) else column)
+    return columns
 
 
 def predict(schema: Schema, model: Predictor, table: Table) -> Predicted:
-    """The inputs are read as the types that they had in training."""
-    inputs, unfamiliar = model.encoder.inputs, Counter[str]()
-    sources = zip(schema.sources(table, model.inputs), inputs, strict=True)
-    columns = [typed(table, source, known.kind, known.style) for source, known in sources]
+    columns, unfamiliar = columns_of(schema, model, table), Unfamiliar()
     values, floor = model.predict(columns, len(table)), model.committee.calibration.floor
     floored: Any = floor is not None and (values <= floor).any(axis=1)
-    for known, column in zip(inputs, columns, strict=True):
-        if count := known.count_unfamiliar(column, floored):
-            unfamiliar[known.name] = count
-    return Predicted(values, model.committee.decide(values), unfamiliar)
+    for known, column in zip(model.encoder.inputs, columns, strict=True):
+        way = Unlike.FAR if isinstance(known, Number) else Unlike.UNSEEN
+        unfamiliar[known.name, way] = known.count_unfamiliar(column, floored)
+        if known.name not in schema.with_gaps:
+            n_missing = int(np.count_nonzero(column.missing)) - column.n_infinite
+            unfamiliar[known.name, Unlike.MISSING] = n_missing
+    return Predicted(values, model.committee.decide(values), +unfamiliar)
 
 
-def notices(model: Predictor, unfamiliar: Counter[str]) -> list[str]:
-    """A sentence for each of the model's inputs that `unfamiliar` counts."""
-    unseen = "of a category that training never saw, treated as unknown."
-    far = "far outside the training range, where predictions are not to be trusted."
+def notices(unfamiliar: Unfamiliar) -> list[str]:
     return [
-        f"Column {name!r} has {count:,} value{'s' * (count > 1)} "
-        + (unseen if name in model.categories else far)
-        for name, count in unfamiliar.items()
-        if name in model.inputs
+        f"Column {name!r} has {count:,} value{'s' * (count > 1)} {way.value}"
+        for (name, way), count in unfamiliar.items()
     ]

@@ -1,7 +1,8 @@
 """What a model knows of the table that it was trained on, and how a new table is matched to it."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,9 @@ import numpy as np
 
 from autonn.errors import AutoNNError, listed
 from autonn.networks.stack import Array
-from autonn.tables.reading.reader import Table
+from autonn.options import Notation
+from autonn.tables.reading.table import Codebook, Learnt, Table
+from autonn.tables.target import Target, like
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,10 @@ class Schema:
     columns       : every column that was offered as an input, in the order that an array has them
     named         : whether those had names
     other_columns : the rest of the table, such as the target
+    header        : both together, in the table's order; none if that is not known
+    notation      : how the table was read, and `separator` what parted its cells
+    codebooks     : of the targets, and of the inputs of any of the models
+    with_gaps     : those inputs that had missing cells
     """
 
     targets: list[str]
@@ -25,6 +32,39 @@ class Schema:
     columns: list[str]
     named: bool
     other_columns: list[str]
+    header: list[str] = field(default_factory=list)
+    notation: Notation = field(default_factory=Notation)
+    separator: str | None = None
+    codebooks: dict[str, Codebook] = field(default_factory=dict)
+    with_gaps: list[str] = field(default_factory=list)
+
+    @cached_property
+    def learnt(self) -> Learnt:
+        rest = [name for name in self.header if name not in self.targets]
+        orders = [each for each in (self.header, rest, self.columns) if each]
+        return Learnt(self.notation, self.separator, orders)
+
+    def completed(self, table: Table, sources: dict[str, str]) -> Table:
+        """With what the model knows of how such a table is written, where the table is silent.
+
+        sources : the table's name for some columns of the model
+        """
+        own, new = self.notation, table.notation
+        books = {sources[name]: self.codebooks[name] for name in sources.keys() & self.codebooks}
+        if not (books or own.missing or own.decimal or own.first_year):
+            return table
+        notation = replace(
+            new,
+            missing=(*new.missing, *own.missing),
+            first_year=new.first_year or own.first_year,
+            # A file of several columns has been given the model's mark if it should have it.
+            decimal=new.decimal or (None if table.separator else own.decimal),
+        )
+        return replace(table, notation=notation, codebooks=books | dict(table.codebooks))
+
+    def target_in(self, table: Table) -> Target:
+        sources = {name: table.names.one(name, "The target") for name in self.targets}
+        return like(self.completed(table, sources), self.targets, self.classes)
 
     @cached_property
     def class_array(self) -> Array:
@@ -39,7 +79,7 @@ class Schema:
     def sources(self, table: Table, inputs: Sequence[str]) -> list[str]:
         """The table's name for each input: matched by name, or in an array by position."""
         names = table.names.names
-        if not table.named or not (self.named or set(inputs) <= set(names)):
+        if not table.named or not (self.named or self.has_own_names(table, inputs)):
             if len(names) != len(self.columns):
                 raise AutoNNError(
                     f"The model has {len(self.columns)} columns, and the table {len(names)}."
@@ -55,6 +95,16 @@ class Schema:
             if len(near) > 1:
                 raise AutoNNError(f"The input {name!r} could be any of {listed(near)}. Rename one.")
         return [near[0] for near in found.values()]
+
+    def has_own_names(self, table: Table, inputs: Sequence[str]) -> bool:
+        """For a model that learnt from an array, whose columns it calls x0, x1 and so on. A user's
+        own x1 may well be its x0, so a frame that has them all goes by position."""
+        names = table.names.names
+        numbered = {name for name in names if re.fullmatch(r"x\d+", name)}
+        if len(names) == len(self.columns) and not table.from_file:
+            return False
+        meant = "x0" in numbered or numbered == set(inputs)
+        return meant and set(inputs) <= numbered <= set(self.columns)
 
     def spellings(self, table: Table, name: str) -> list[str]:
         """`dms` cannot stand in for `DMS` if it was a column of its own in training."""

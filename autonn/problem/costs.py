@@ -9,6 +9,8 @@ from autonn.errors import AutoNNError, listed
 from autonn.options import number_by_name
 from autonn.tables.columns import typed
 from autonn.tables.reading import reader
+from autonn.tables.reading.layout import without_empty_rows
+from autonn.tables.reading.table import Reading, Table
 from autonn.tables.text import Names, tidy
 
 
@@ -17,7 +19,7 @@ def assays_and_prices(
 ) -> tuple[list[int], list[float]]:
     """The assay of each input, and the price of each assay. Exact names win over patterns."""
     if reader.is_path(given) or hasattr(given, "columns"):
-        rows = price_list(reader.read(given, text=lambda header: set(header[:1])))
+        rows = price_list(without_empty_rows(reader.read(given, Reading(text=set))))
     else:
         rows = [(name, "", price) for name, price in number_by_name(given, "input_costs").items()]
     assay_of: dict[str, tuple[str, str]] = {}
@@ -38,7 +40,7 @@ def assays_and_prices(
     return [place[assay_of[name]] for name in inputs], list(price_of.values())
 
 
-def price_list(table: reader.Table) -> list[tuple[str, str, float]]:
+def price_list(table: Table) -> list[tuple[str, str, float]]:
     role = "The price list's column"
     columns = table.frame[table.names.one("column", role)].tolist()
     prices = typed(table, table.names.one("price", role), "number").values

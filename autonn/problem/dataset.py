@@ -1,18 +1,21 @@
 """Gives each column of a table its role: input, target, group, weight or time."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from autonn.errors import AutoNNError, listed
+from autonn.model.schema import Schema
 from autonn.networks.stack import Array
 from autonn.options import Notation, Roles, Settings
-from autonn.tables.columns import Column, typed
+from autonn.tables.columns import NO_CODEBOOK, Column, typed
 from autonn.tables.reading import reader
-from autonn.tables.reading.reader import Table
+from autonn.tables.reading.layout import without_empty_rows
+from autonn.tables.reading.table import Codebook, Reading, Table
 from autonn.tables.screening.codes import named_as_code
 from autonn.tables.target import Target, from_column
 from autonn.tables.text import Names, tidy
@@ -35,6 +38,7 @@ class Dataset:
     offered  : the columns that an array has to hold at prediction time
     given_X  : the table as `fit` was handed it; `given_groups` are the groups' own labels
     insisted : inputs that were named exactly, and so are not set aside as ids
+    cv       : as it was given, but a generator as a list, since each target needs it
     """
 
     table: Table
@@ -49,15 +53,53 @@ class Dataset:
     time_column: str | None
     given_X: Any
     given_groups: Array
+    cv: Any
 
     def user_rows(self) -> Any:
         """The inputs as a user's scorer or splitter expects them."""
         return self.table.frame[list(self.offered)] if self.given_X is None else self.given_X
 
+    def schema(self, target: Target, inputs: Collection[str]) -> Schema:
+        """For the models of `target`, which have these inputs between them."""
+        table, offered = self.table, set(self.offered)
+        used = [column for column in self.columns if column.name in inputs]
+        spellings = {column.name: column.spellings for column in used}
+        spellings |= dict.fromkeys(target.names, target.spellings)
+        codebooks = {}
+        for name, own in spellings.items():
+            declared = table.codebooks.get(name, NO_CODEBOOK)
+            if own or declared is not NO_CODEBOOK:
+                codebooks[name] = Codebook(declared.labels | own, declared.missing)
+        return Schema(
+            targets=list(target.names),
+            classes=list(target.classes),
+            columns=list(self.offered),
+            named=table.named,
+            other_columns=[name for name in table.names.names if name not in offered],
+            header=table.names.names,
+            notation=table.notation,
+            separator=table.separator,
+            codebooks=codebooks,
+            with_gaps=[column.name for column in used if column.missing.any()],
+        )
 
-def read(source: Any, notation: Notation, settings: Settings) -> Table:
-    """A table, with the columns that hold codes left as they were typed."""
-    return reader.read(source, notation, lambda header: code_columns(Names(header), settings))
+
+def read(
+    source: Any, notation: Notation, settings: Settings, roles: Roles, has_y: bool = False
+) -> Table:
+    """A table, with the columns that may hold labels or codes left as they were typed.
+
+    has_y : whether the target is given apart, row by row, so that even an empty row has to stay
+    """
+
+    def as_typed(header: Sequence[str]) -> set[str]:
+        names = Names(filter(None, header))
+        special = (name for name in (roles.group, settings.time) if isinstance(name, str))
+        targets = [] if has_y or roles.task == "regression" else target_names(names, roles)
+        return {*code_columns(names, settings), *targets, *chain(*map(names.near, special))}
+
+    table = reader.read(source, Reading(notation, as_typed))
+    return without_empty_rows(table) if table.from_file and not has_y else table
 
 
 def code_columns(names: Names, settings: Settings) -> set[str]:
@@ -114,6 +156,7 @@ def dataset_of(
         given_groups=np.asarray(
             table.frame[special["group"]] if "group" in special else groups
         ).ravel(),
+        cv=list(settings.cv) if isinstance(settings.cv, Iterator) else settings.cv,
         given_X=given.X if given and not reader.is_path(given.X) else None,
     )
 

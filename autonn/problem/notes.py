@@ -8,14 +8,16 @@ from autonn.errors import listed
 from autonn.problem.dataset import Dataset
 from autonn.problem.screened import Screened, left_out_notes
 from autonn.problem.splits import SplitRules
+from autonn.tables.columns import Column
 from autonn.tables.screening.codes import acts_as_code
 from autonn.tables.screening.outliers import Outliers
 from autonn.tables.target import Target
+from autonn.tables.text import folded, tidy
 
 LEARNABLE = 3
 """The rows that a class needs to be in a training, a validation and a held-out part."""
 MOST_NAMED = 10
-"""Outliers of one column that a sentence lists."""
+"""Outliers of one column, or spellings, that a sentence lists."""
 
 
 def notes_on(
@@ -29,6 +31,7 @@ def notes_on(
         ),
         *split_notes(dataset, screened, rules),
         *column_notes(screened, leaks),
+        *spelling_notes([*screened.columns, screened.target]),
         *class_notes(screened.target),
     ]
 
@@ -74,6 +77,18 @@ def column_notes(screened: Screened, leaks: Sequence[str]) -> list[str]:
     lists["Infinite values count as missing in"] = [c.name for c in columns if c.n_infinite]
     lists["Possible leak, as it alone predicts the target almost perfectly"] = list(leaks)
     return [f"{lead}: {listed(names)}." for lead, names in lists.items() if names]
+
+
+def spelling_notes(columns: Sequence[Column | Target]) -> list[str]:
+    """Of labels that differ in case, which may have been meant to."""
+    merged = [
+        f"{spelling!r} as {label!r} in {column.name!r}"
+        for column in columns
+        for spelling, label in column.spellings.items()
+        if label != spelling == tidy(spelling) and folded(spelling) == folded(label) != ""
+    ]
+    more = f"; and {len(merged) - MOST_NAMED} more" * (len(merged) > MOST_NAMED)
+    return [f"Read as one label: {'; '.join(merged[:MOST_NAMED])}{more}."] if merged else []
 
 
 def class_notes(target: Target) -> list[str]:

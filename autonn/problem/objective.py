@@ -57,10 +57,11 @@ def objective_of(
     if settings.positive is not None:
         positive = named_class(classes, settings.positive, "positive")
     class_weights = np.ones(len(classes))
-    if settings.class_weight in ("balanced", ["balanced"]):
+    weighted = settings.class_weight
+    if isinstance(weighted, str | list) and weighted in ("balanced", ["balanced"]):
         class_weights = totals.mean() / np.where(totals > 0, totals, totals.mean())
-    elif settings.class_weight is not None:
-        class_weights = per_class(settings.class_weight, classes, "class_weight")
+    elif weighted is not None:
+        class_weights = per_class(weighted, classes, "class_weight")
     costed = settings.error_costs is not None
     costs = per_class(settings.error_costs, classes, "error_costs") if costed else np.zeros(0)
     # Training never sees either, so the probabilities stay true to the real rates.

@@ -30,7 +30,7 @@ def rules_of(dataset: Dataset, screened: Screened, settings: Settings) -> SplitR
         units=copies,
         times=None if dataset.times is None else dataset.times[rows],
         gap=settings.gap,
-        cv=folds_of(settings.cv, dataset, screened),
+        cv=folds_of(dataset, screened),
         copies=copies if copies.max() < len(rows) - 1 else None,
     )
     if dataset.groups is not None:
@@ -56,9 +56,10 @@ def method_of(assessment: Any, rules: SplitRules) -> Method:
     return "nested" if scarce and not rules.is_one_split else "holdout"
 
 
-def folds_of(
-    cv: Any, dataset: Dataset, screened: Screened
-) -> int | str | UserSplitter | Array | None:
+def folds_of(dataset: Dataset, screened: Screened) -> int | str | UserSplitter | Array | None:
+    cv = dataset.cv
+    if isinstance(cv, list) and not cv:
+        raise AutoNNError("cv has no splits. A generator is spent after one fit, so give a list.")
     if cv is None or (isinstance(cv, str) and cv == "loo"):
         return cv
     if isinstance(cv, Integral | str):

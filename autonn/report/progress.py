@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import Any, Self
 
-from autonn.report.terminal import printable
+from autonn.errors import printable
 from autonn.report.wording import counted, number
 from autonn.results.progress import Progress, Started
 

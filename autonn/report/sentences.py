@@ -184,7 +184,7 @@ def worse_on_test(findings: Findings) -> str:
 
 def unused_ids(findings: Findings) -> str:
     reasons = findings.data.set_aside
-    ids = [name for name in reasons if reasons[name] not in ("empty", "constant")]
+    ids = [name for name in reasons if reasons[name] not in ("empty", "constant", "lists")]
     if findings.model.inputs or not ids:
         return ""
     return f"Set aside as ids or free text, and not searched: {names(ids)}. --keep uses one anyway."

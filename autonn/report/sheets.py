@@ -1,29 +1,16 @@
-"""Predictions as CSV, in which text stays text when a spreadsheet opens it."""
+"""Predictions as tables."""
 
 import os
 from collections.abc import Sequence
-from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
 from autonn.model.schema import Schema
 from autonn.networks.stack import Array
+from autonn.report.sheet_files import write
 from autonn.results.findings import Findings
 from autonn.results.scores import HeldOutRows
-from autonn.storage.files import replacing
-from autonn.tables.numbers import PLAIN
-
-FORMULA_STARTS = ("=", "+", "-", "@")
-
-
-def inert(cell: Any) -> Any:
-    """An apostrophe in front stops a spreadsheet from running text as a formula."""
-    if not isinstance(cell, str):
-        return cell
-    risky = cell.lstrip().startswith(FORMULA_STARTS) and not PLAIN.fullmatch(cell)
-    # The writer would leave a lone carriage return unquoted, and it would start a row.
-    return "'" * risky + cell.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def predicted(schema: Schema, values: Array, labels: Array | None) -> pd.DataFrame:
@@ -34,17 +21,6 @@ def predicted(schema: Schema, values: Array, labels: Array | None) -> pd.DataFra
     frame = pd.DataFrame(values, columns=[f"p_{label}" for label in schema.classes])
     frame.insert(0, "prediction", schema.class_array[labels])
     return frame
-
-
-def write(frame: pd.DataFrame, file: IO[str], header: bool = True) -> None:
-    columns = [
-        column if column.dtype.kind in "fiubM" else column.astype(object).map(inert)
-        for _, column in frame.items()
-    ]
-    names = [inert(name) for name in frame.columns]
-    pd.concat(columns, axis=1).to_csv(
-        file, index=False, header=names if header else False, lineterminator="\n"
-    )
 
 
 def write_held_out(
@@ -74,5 +50,4 @@ def write_held_out(
         if parts
         else pd.DataFrame(columns=["row", "actual", "prediction"])
     )
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        write(frame, file)
+    write([frame], path)

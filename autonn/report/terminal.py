@@ -1,20 +1,13 @@
 """Findings as plain text."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 
+from autonn.errors import printable
 from autonn.report import frames, sentences, wording
 from autonn.report.wording import number
 from autonn.results.findings import Findings
 from autonn.results.scores import ClassFigures, Comparison, Figures, Scores
-
-CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-
-
-def printable(text: str) -> str:
-    """A table's text must not be able to steer the terminal."""
-    return CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def aligned(rows: Iterable[Sequence[object]], indent: str = "  ") -> list[str]:

@@ -12,15 +12,15 @@ import numpy as np
 
 from autonn import __version__
 from autonn.errors import AutoNNError
-from autonn.results import format_1, format_2
+from autonn.results import format_1, format_2, format_3
 from autonn.results.findings import Findings
 from autonn.storage.files import replacing
 from autonn.storage.formats import check_format
 from autonn.storage.records import pack, structured, unpack
 from autonn.storage.run_folder import RunFolder
 
-FORMAT = 3
-MIGRATIONS = (format_1.migrated, format_2.migrated)
+FORMAT = 4
+MIGRATIONS = (format_1.migrated, format_2.migrated, format_3.migrated)
 """From each format to the next."""
 
 
@@ -71,6 +71,7 @@ def load(source: str | os.PathLike[str]) -> list[Findings]:
         LookupError,
         TypeError,
         RuntimeError,
+        MemoryError,  # of an array that claims a false size
         zipfile.BadZipFile,
         zlib.error,
     ) as error:

@@ -6,12 +6,13 @@ from typing import Any, Literal
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
 from autonn.networks.stack import Training
-from autonn.options import Roles, Settings
+from autonn.options import Notation, Roles, Settings
 from autonn.results.fronts import Fronts
 from autonn.results.history import History
 from autonn.results.inputs import Evidence, ResponseCurve
 from autonn.results.scores import Assessment, HeldOut, Scores
 from autonn.storage.records import Json, as_json
+from autonn.tables.reading.table import Reading, text_among
 
 StoppedBy = Literal[
     "finished", "generations", "budget", "patience", "exhausted", "time_limit", "interrupt"
@@ -59,13 +60,17 @@ class SearchRecord:
 
 @dataclass(frozen=True)
 class Provenance:
-    """What it takes to repeat the run. The options are in their stored form."""
+    """What it takes to repeat the run. The options are in their stored form.
+
+    files : a digest of the path of each file that the run read, which no output may overwrite
+    """
 
     command: str | None
     settings: Settings
     roles: Roles
     versions: dict[str, str]
     seconds: float
+    files: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -132,6 +137,13 @@ class Findings:
     @property
     def assessment(self) -> Assessment | None:
         return self.fronts.pick.assessment
+
+    def reading(self, notation: Notation | None = None) -> Reading:
+        """How to read new rows for this model. Labels stay as they were typed."""
+        schema, group = self.schema, self.provenance.roles.group
+        labels = [*self.model.categories, *(schema.targets if schema.classes else ())]
+        text = text_among([*labels, *([group] if isinstance(group, str) else [])])
+        return Reading(notation or Notation(), text, schema.learnt)
 
     def summary(self) -> Summary:
         targets = self.schema.targets

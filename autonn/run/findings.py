@@ -5,11 +5,11 @@ from importlib.metadata import version
 
 from autonn import __version__
 from autonn.execution.scheduler import Cut
-from autonn.model.schema import Schema
 from autonn.results.findings import DataRecord, Findings, ObjectiveRecord, Provenance, SearchRecord
 from autonn.run.header import Header
 from autonn.run.stages import Finished
 from autonn.run.target import TargetRun
+from autonn.storage.files import digest_of
 
 LIBRARIES = ("numpy", "pandas", "deap", "optuna", "scikit-learn")
 """Those whose version can change a seed's result."""
@@ -18,7 +18,8 @@ LIBRARIES = ("numpy", "pandas", "deap", "optuna", "scikit-learn")
 def provenance_of(header: Header, seconds: float) -> Provenance:
     versions = {"autonn": __version__, "python": platform.python_version()}
     versions |= {name: version(name) for name in LIBRARIES}
-    return Provenance(header.command, header.settings, header.roles, versions, seconds)
+    files = [digest_of(path) for path in header.files]
+    return Provenance(header.command, header.settings, header.roles, versions, seconds, files)
 
 
 def findings_of(
@@ -26,15 +27,10 @@ def findings_of(
 ) -> Findings:
     problem, selection = target.problem, target.main.selection
     dataset, objective = problem.dataset, problem.objective
-    steering, offered = objective.steering(problem.target.values), set(dataset.offered)
+    steering = objective.steering(problem.target.values)
+    inputs = {name for point in finished.fronts.points for name in point.model.inputs}
     return Findings(
-        schema=Schema(
-            targets=list(problem.target.names),
-            classes=list(problem.target.classes),
-            columns=list(dataset.offered),
-            named=dataset.table.named,
-            other_columns=[name for name in dataset.table.names.names if name not in offered],
-        ),
+        schema=dataset.schema(problem.target, inputs),
         fronts=finished.fronts,
         data=DataRecord(
             rows=len(problem.rows),

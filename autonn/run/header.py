@@ -1,6 +1,10 @@
 """The journal's records of a whole run: what it was asked to do, and how it ended."""
 
-from dataclasses import dataclass
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 from autonn.execution.journal import Line
 from autonn.options import Notation, Roles, Settings
@@ -21,6 +25,7 @@ class Header:
     source         : the table's path, if it has one
     space          : every key of a space file, with its value
     data           : a checksum of each thing that the results depend on, under a name for messages
+    folder         : where the run was then
     """
 
     format: int
@@ -35,6 +40,31 @@ class Header:
     space: Json
     data: dict[str, int]
     targets: list[Outline]
+    folder: str | None = None
+
+    @property
+    def files(self) -> list[str]:
+        """All that the run reads."""
+        named = self.source, self.roles.test, self.settings.input_costs, self.settings.space
+        return [each for each in named if isinstance(each, str)]
+
+    def moved_to(self, folder: Path) -> "Header":
+        """With the paths of the files that have moved along with the run's folder."""
+
+        def moved(path: Any) -> Any:
+            if not (self.folder and isinstance(path, str)) or Path(path).exists():
+                return path
+            with suppress(ValueError):  # on Windows, another drive
+                beside = (folder.resolve() / os.path.relpath(path, self.folder)).resolve()
+                return str(beside) if beside.exists() else path
+            return path
+
+        return replace(
+            self,
+            source=moved(self.source),
+            roles=replace(self.roles, test=moved(self.roles.test)),
+            settings=replace(self.settings, input_costs=moved(self.settings.input_costs)),
+        )
 
     @classmethod
     def read(cls, line: Line) -> "Header":

@@ -8,6 +8,7 @@ from types import CodeType
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from autonn import __version__, strategies
 from autonn.errors import AutoNNError, listed
@@ -54,6 +55,7 @@ def header_of(request: Request, space: Space, targets: Sequence[TargetRun]) -> H
         space=as_json(space.model_dump()),
         data=checksums(request, targets) if request.settings.run_dir is not None else {},
         targets=[Outline(p.target.name, p.target.task, len(p.rows)) for p in problems],
+        folder=located(request.settings.run_dir),
     )
 
 
@@ -63,7 +65,7 @@ def located(source: Any) -> str | None:
 
 def plain(value: Any) -> Json:
     """An option as JSON. An object, such as a scorer, is recorded by its description alone."""
-    if isinstance(value, dict):
+    if isinstance(value, dict | pd.Series):
         return {str(key): plain(each) for key, each in value.items()}
     if is_path(value):
         return str(value)
@@ -153,13 +155,22 @@ def differing(old: Json, new: Json) -> list[str]:
     return [name for name in dict.fromkeys([*old, *new]) if old.get(name) != new.get(name)]
 
 
-def recorded_request(header: Header, folder: RunFolder) -> Request:
-    """The request that a journal's header describes, for `autonn resume`."""
+def recorded_request(header: Header, folder: RunFolder, table: str | None = None) -> Request:
+    """The request that a journal's header describes, for `autonn resume`.
+
+    table : where its table is now, if the user says so
+    """
+    header = replace(header, source=located(table) or header.source).moved_to(folder.path)
     options = vars(header.settings) | vars(header.roles)
     if header.source is None or any(map(is_object, options.values())):
         raise AutoNNError(
             f"The run in {folder} was started from Python, with a table or an option that "
             "is in no file. Repeat that call with the same run_dir to continue it."
+        )
+    if not Path(header.source).exists():
+        raise AutoNNError(
+            f"The run's table is not at {header.source!r}. If it has moved, give its path with "
+            "--table FILE."
         )
     space = header.space
     if header.search_version != strategies.VERSION and str(header.settings.space) in presets():

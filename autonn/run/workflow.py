@@ -33,9 +33,9 @@ from autonn.run.stages import Finished, run_stages
 from autonn.run.target import TargetRun
 from autonn.storage.run_folder import RunFolder
 from autonn.strategies import space as spaces
-from autonn.tables import target as targets
-from autonn.tables.columns import typed
+from autonn.tables.columns import NESTED, typed
 from autonn.tables.reading import reader
+from autonn.tables.reading.table import Reading, Table, text_among
 
 
 class Run:
@@ -50,7 +50,9 @@ class Run:
         if settings.run_dir is not None:
             self.folder = RunFolder(Path(settings.run_dir).expanduser())
             check_folder(self.folder, request.fresh)
-        table = datasets.read(request.source, request.notation, settings)
+        table = datasets.read(
+            request.source, request.notation, settings, request.roles, has_y=bool(request.given)
+        )
         self.dataset = datasets.dataset_of(table, request.roles, settings, request.given)
         self.test = None if request.roles.test is None else checked_test(request, self.dataset)
         self.targets = self.posed(seed_of(settings.random_state))
@@ -132,15 +134,21 @@ def check_folder(folder: RunFolder, fresh: bool) -> None:
             )
 
 
-def checked_test(request: Request, dataset: datasets.Dataset) -> reader.Table:
+def checked_test(request: Request, dataset: datasets.Dataset) -> Table:
     """Any input may be selected, so the test table is checked for all before the search starts."""
-    codes = {column.name for column in dataset.columns if column.kind == "category"}
-    test = reader.read(request.roles.test, request.notation, reader.text_among(codes))
+    schema = dataset.schema(dataset.targets[0], dataset.offered)
+    labelled = [name for each in dataset.targets if each.classes for name in each.names]
+    labelled += [column.name for column in dataset.columns if column.kind == "category"]
+    how = Reading(text=text_among(labelled), learnt=schema.learnt)
     try:
-        for column in dataset.columns:
-            typed(test, test.names.one(column.name, "The input"), column.kind, column.style)
+        test = reader.read(request.roles.test, how)
+        names = [column.name for column in dataset.columns if column.style != NESTED]
+        sources = dict(zip(names, schema.sources(test, names), strict=True))
+        completed = schema.completed(test, sources)
+        for column in (each for each in dataset.columns if each.name in sources):
+            typed(completed, sources[column.name], column.kind, column.style)
         for target in dataset.targets:
-            targets.like(test, target.names, target.classes)
+            dataset.schema(target, ()).target_in(test)
     except AutoNNError as error:
         raise AutoNNError(f"In the test table: {error}") from None
     return test

@@ -1,7 +1,8 @@
 """Writing files so that a failure loses nothing."""
 
+import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -37,3 +38,17 @@ def replacing(target: str | os.PathLike[str]) -> Iterator[Path]:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def digest_of(path: str | os.PathLike[str]) -> str:
+    """Tells a file again without giving away where it is, also on a disk that ignores case."""
+    whole = str(Path(path).expanduser().resolve()).casefold()
+    return hashlib.sha1(whole.encode(errors="replace")).hexdigest()
+
+
+def check_spared(target: str | os.PathLike[str], digests: Iterable[str]) -> None:
+    if Path(target).expanduser().is_file() and digest_of(target) in digests:
+        raise AutoNNError(
+            f"Writing {str(target)!r} would overwrite a file that this command or its run uses. "
+            "Name another file."
+        )

@@ -12,6 +12,7 @@ from cattrs import Converter
 from numpy.typing import NDArray
 
 from autonn.sampling import Array
+from autonn.storage import labels
 
 T = TypeVar("T")
 Json = Any
@@ -22,7 +23,7 @@ MOST_INLINE = 64
 
 
 def as_json(record: object, special: Callable[[Any], Json] = lambda value: None) -> Json:
-    """Plain data. `special` spells what JSON cannot hold, arrays and infinities. NaN is null."""
+    """Plain data. `special` spells what JSON cannot hold, such as arrays. NaN is null."""
     if isinstance(record, float):
         if math.isfinite(record):
             return float(record)
@@ -37,16 +38,21 @@ def as_json(record: object, special: Callable[[Any], Json] = lambda value: None)
         return {f.name: as_json(getattr(record, f.name), special) for f in fields(record)}
     if isinstance(record, np.ndarray):
         return special(record)
-    return as_json(record.item(), special) if isinstance(record, np.generic) else str(record)
+    if isinstance(record, np.generic):
+        return as_json(record.item(), special)
+    return special(record) or str(record)
 
 
 def pack(record: object) -> tuple[str, dict[str, Array]]:
     """The record's text, and the arrays that the text names."""
     arrays: dict[str, Array] = {}
 
-    def special(value: float | Array) -> Json:
+    def special(value: object) -> Json:
         if isinstance(value, float):
             return {"$number": str(value)}
+        if not isinstance(value, np.ndarray):
+            parts = labels.described(value)
+            return parts and {"$label": as_json(parts, special)}
         short = value.ndim == 1 and value.dtype == np.float64 and len(value) <= MOST_INLINE
         if short and np.isfinite(value).all():
             return {"$vector": value.tolist()}
@@ -60,6 +66,10 @@ def unpack(text: str | bytes, arrays: Mapping[str, Array]) -> Json:
     """The reverse of `pack`, as plain data for `structured`."""
 
     def restored(node: dict[str, Any]) -> Any:
+        if len(node) != 1 or isinstance(next(iter(node.values())), dict):
+            return node
+        if "$label" in node:
+            return labels.restored(*node["$label"])
         if "$array" in node:
             return arrays[node["$array"]]
         if "$vector" in node:

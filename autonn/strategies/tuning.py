@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from autonn.errors import warnings_off
 from autonn.networks.families import FAMILIES
 from autonn.networks.stack import Training
 from autonn.strategies.messages import Scored
@@ -83,9 +84,12 @@ class Tuner:
             name: optuna.distributions.FloatDistribution(*ends, log=True)
             for name, ends in self.ranges.items()
         }
-        sampler = optuna.samplers.TPESampler(
-            n_startup_trials=STARTUP_TRIALS, constant_liar=True, seed=int(self.rng.integers(2**31))
-        )
+        with warnings_off(optuna.exceptions.ExperimentalWarning):
+            sampler = optuna.samplers.TPESampler(
+                n_startup_trials=STARTUP_TRIALS,
+                constant_liar=True,
+                seed=int(self.rng.integers(2**31)),
+            )
         verbosity = optuna.logging.get_verbosity()
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         study = optuna.create_study(sampler=sampler)

@@ -1,8 +1,7 @@
 """Gives a column of cells its type: numbers, dates or categories."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,17 @@ from numpy.typing import NDArray
 
 from autonn.errors import AutoNNError
 from autonn.options import Notation
-from autonn.tables import dates, numbers, times
-from autonn.tables.reading.reader import Table
+from autonn.tables import dates, labels, numbers, percentages, times
+from autonn.tables.reading.table import Codebook, Table
 from autonn.tables.text import folded, tidy
 
 MANY = 10
 """More distinct cells than this that look like quantities are hardly a set of labels."""
+EXACT_WHOLE = 2.0**53
+"""Past this, a double cannot tell neighbouring whole numbers apart."""
+NESTED = "lists"
+"""The style of a column whose cells hold lists or dicts. All of them count as missing."""
+NO_CODEBOOK = Codebook()
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +29,7 @@ class Column:
 
     A category holds positions in `levels`, and -1 where a cell is missing. `style` is "%" for
     percentages, one of `times.STYLES` for seconds, and the order of day and month for dates.
+    `spellings` has the level of each cell that is not written just like it.
     """
 
     name: str
@@ -33,6 +38,7 @@ class Column:
     levels: tuple[str, ...] = ()
     style: str | None = None
     n_infinite: int = 0
+    spellings: dict[str, str] = field(default_factory=dict)
 
     @property
     def missing(self) -> NDArray[np.bool_]:
@@ -55,39 +61,57 @@ class Taken:
         return (column.take(self.rows) for column in self.columns)
 
 
-def typed(table: Table, name: str, kind: str | None = None, style: str | None = None) -> Column:
-    """One column, as `kind` if that is given and else as what its cells look like."""
-    cells, notation = table.frame[name], table.notation
+def typed(
+    table: Table, name: str, kind: str | None = None, style: str | None = None, merge: bool = True
+) -> Column:
+    """One column, as `kind` if that is given and else as what its cells look like.
+
+    merge : whether the spellings of a label become one. A model knows for itself which are.
+    """
+    cells, book = table.frame[name], table.codebooks.get(name, NO_CODEBOOK)
     letter = cells.dtype.kind
     if letter == "c":
         raise AutoNNError(f"Complex data not supported: column {name!r} holds complex numbers.")
     if kind is None and (letter == "b" or isinstance(cells.dtype, pd.CategoricalDtype)):
         kind = "category"
-    if letter in "iufb" and kind in (None, "number"):
-        values = (
-            cells.to_numpy(np.float64, na_value=np.nan)
-            if letter != "f"
-            else np.asarray(cells, float)
-        )
-        for word in filter(numbers.PLAIN.fullmatch, notation.missing):
-            values = np.where(values == float(word), np.nan, values)
-        return finite(name, values)
+    if kind == "number" or (kind is None and not book.labels):
+        values = numbers.plain(cells, table.notation.decimal)
+        if values is not None and (kind or not loses_digits(cells, values)):
+            return quantities(table, name, values, style if style in times.STYLES else None)
     if letter == "M" and kind in (None, "date"):
         return Column(name, "date", dates.days(cells))
     if letter == "m" and kind in (None, "number"):
         seconds = cells.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
-        return finite(name, seconds, times.DURATION)
+        return quantities(table, name, seconds, times.DURATION)
     try:
-        codes, distinct = pd.factorize(cells)
-    except TypeError:
-        raise TypeError(
+        text = Cells(table, name)
+    except (TypeError, NotImplementedError):
+        if table.named and kind is None:
+            return Column(name, "category", np.full(len(cells), -1), style=NESTED)
+        raise (AutoNNError if table.named else TypeError)(
             f"Column {name!r} holds lists or dicts. Each argument must be a string or a number."
         ) from None
-    text = Cells(name, codes, distinct.tolist(), cells.index, notation)
-    return text.as_kind(kind, style) if kind else text.guessed()
+    return text.as_kind(kind, style, merge) if kind else text.guessed()
 
 
-def finite(name: str, values: NDArray[np.float64], style: str | None = None) -> Column:
+def loses_digits(cells: pd.Series, values: NDArray[np.float64]) -> bool:
+    """Whether they are ids so long that some would become one number."""
+    if cells.dtype.kind == "f" or not (long := np.abs(values) >= EXACT_WHOLE).any():
+        return False
+    return cells[long].nunique() > len(np.unique(values[long]))
+
+
+def missing_ranges(notation: Notation, book: Codebook) -> list[tuple[float, float]]:
+    """The numbers that stand for a missing cell, as the user or the file declares them."""
+    codes = numbers.among(notation.missing, notation.decimal)
+    return [*((code, code) for code in codes), *book.missing]
+
+
+def quantities(
+    table: Table, name: str, values: NDArray[np.float64], style: str | None = None
+) -> Column:
+    for low, high in missing_ranges(table.notation, table.codebooks.get(name, NO_CODEBOOK)):
+        values = np.where((low <= values) & (values <= high), np.nan, values)
     infinite = np.isinf(values)
     count = int(np.count_nonzero(infinite))
     return Column(
@@ -98,21 +122,24 @@ def finite(name: str, values: NDArray[np.float64], style: str | None = None) -> 
 class Cells:
     """A column of text or mixed cells. Each distinct cell is looked at once."""
 
-    def __init__(
-        self, name: str, codes: NDArray[Any], distinct: list[Any], index: Any, notation: Notation
-    ) -> None:
-        self.name, self.codes, self.distinct = name, codes, distinct
-        self.index, self.notation = index, notation
-        self.counts = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:]
-        self.keys = [folded(cell) for cell in distinct]
-        blanks = {"", *map(folded, notation.missing)}
+    def __init__(self, table: Table, name: str) -> None:
+        self.table, self.name, self.notation = table, name, table.notation
+        self.book = table.codebooks.get(name, NO_CODEBOOK)
+        self.codes, distinct = pd.factorize(table.frame[name])
+        self.distinct: list[Any] = distinct.tolist()
+        self.counts = np.bincount(self.codes + 1, minlength=len(distinct) + 1)[1:]
+        self.keys = [folded(cell) for cell in self.distinct]
+        blanks = {"", *map(folded, self.notation.missing)}
         self.blank = np.array([key in blanks for key in self.keys], bool)
+        for low, high in self.book.missing:
+            codes = pd.to_numeric(np.array(self.keys, object), errors="coerce")
+            self.blank |= (low <= codes) & (codes <= high)
         markers = np.array([key in numbers.MISSING_FOLDED for key in self.keys], bool)
         self.filled = ~self.blank & ~markers
 
-    def as_kind(self, kind: str, style: str | None) -> Column:
+    def as_kind(self, kind: str, style: str | None, merge: bool) -> Column:
         if kind == "category":
-            return self.categories()
+            return self.categories(merge)
         if kind == "date":
             return self.dates(style)
         return self.times(style) if style in times.STYLES else self.numbers(self.values())
@@ -120,7 +147,7 @@ class Cells:
     def guessed(self) -> Column:
         if not self.filled.any():
             return self.numbers(np.full(len(self.keys), np.nan))
-        if all(isinstance(cell, bool | np.bool_) for cell in self.distinct):
+        if all(isinstance(cell, bool | np.bool_) for cell in self.distinct) or self.are_labelled():
             return self.categories()
         as_dates = np.array([dates.is_date(cell) for cell in self.distinct])
         as_times = np.array([times.is_time(cell) for cell in self.distinct])
@@ -132,6 +159,8 @@ class Cells:
         if self.meant(as_dates):
             return self.dates(None)
         values = self.values()
+        if loses_digits(pd.Series(self.keys), np.where(np.isinf(values), 0, values)):
+            return self.categories()
         if self.meant(~np.isnan(values)):
             return self.numbers(values)
         with_unit = np.array([bool(numbers.WITH_UNIT.fullmatch(key)) for key in self.keys])
@@ -139,6 +168,11 @@ class Cells:
         if with_unit.sum() > MANY and len(units) <= 2 and self.meant(with_unit | ~np.isnan(values)):
             return self.numbers(values)
         return self.categories()
+
+    def are_labelled(self) -> bool:
+        """Where only some values have a label, as the ends of a scale do, they are numbers."""
+        cells = (self.distinct[i] for i in np.flatnonzero(self.filled))
+        return all(tidy(cell) in self.book.labels for cell in cells)
 
     def meant(self, fitting: Sequence[bool] | NDArray[np.bool_]) -> bool:
         """Whether the cells that fit a type show that the whole column was meant to."""
@@ -154,52 +188,53 @@ class Cells:
         return values
 
     def numbers(self, values: NDArray[np.float64]) -> Column:
-        style = "%" if any("%" in key for key in self.keys) else None
-        return finite(self.name, self.spread(values, "number"), style)
+        rows = self.spread(values, "number")
+        codes = numbers.among(self.notation.missing, self.notation.decimal)
+        counted = np.flatnonzero(self.filled & (values != 0) & ~np.isin(values, codes))
+        style = percentages.style_of(self.name, [self.keys[i] for i in counted])
+        return quantities(self.table, self.name, rows, style)
 
     def times(self, style: str) -> Column:
         """A plain number among them is seconds."""
         values = times.parse(self.distinct, style)
         if np.isnan(values[self.filled]).any():
             values = np.where(np.isnan(values), self.values(), values)
-        return finite(self.name, self.spread(values, "time"), style)
+        return quantities(self.table, self.name, self.spread(values, "time"), style)
 
     def dates(self, style: str | None) -> Column:
-        values, order = dates.parse(self.name, self.distinct, self.notation.date_order or style)
+        cells = [
+            cell if each else None for cell, each in zip(self.distinct, self.filled, strict=True)
+        ]
+        order, first_year = self.notation.date_order or style, self.notation.first_year
+        values, order = dates.parse(self.name, cells, order, first_year)
         return Column(self.name, "date", self.spread(values, "date"), style=order)
 
     def spread(self, values: NDArray[np.float64], kind: str) -> NDArray[np.float64]:
         """A value per row, once every filled cell is seen to have one."""
         strays = np.flatnonzero(self.filled & np.isnan(values))
         if len(strays):
-            cell, row = self.distinct[strays[0]], self.index[np.argmax(self.codes == strays[0])]
+            row = self.table.frame.index[np.argmax(self.codes == strays[0])]
             raise AutoNNError(
-                f"Column {self.name!r} holds {kind}s, but data row {row + 1} has {cell!r} "
-                f"(cells that are no {kind}: {self.counts[strays].sum()}). Correct it, declare it "
-                "with --missing, or search with the column under --categorical or --drop."
+                f"Column {self.name!r} holds {kind}s, but data row {row + 1} has "
+                f"{self.distinct[strays[0]]!r} (cells that are no {kind}: "
+                f"{self.counts[strays].sum()}). Correct it, declare it with --missing, or search "
+                "with the column under --categorical or --drop."
             )
         return np.append(np.where(self.filled, values, np.nan), np.nan)[self.codes]
 
-    def categories(self) -> Column:
-        """Spellings of a label become its commonest. Levels are sorted, whatever the row order."""
-        spellings: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-        for i in np.flatnonzero(~self.blank):
-            spellings[self.keys[i]][tidy(self.distinct[i])] += self.counts[i]
-        level_of: dict[str, str] = {}
-        for key, counts in spellings.items():
-            commonest = max(counts, key=counts.__getitem__)
-            apart = case_matters(key, counts)
-            level_of |= {spelling: spelling if apart else commonest for spelling in counts}
-        levels = sorted(set(level_of.values()), key=lambda level: (folded(level), level))
+    def categories(self, merge: bool = True) -> Column:
+        """Levels are sorted, whatever the order of the rows."""
+        written = [tidy(cell) for cell in self.distinct]
+        meant = [tidy(self.book.labels.get(each, each)) for each in written]
+        meant = ["" if blank else each for each, blank in zip(meant, self.blank, strict=True)]
+        meant = labels.merged(meant, self.counts.tolist()) if merge else meant
+        levels = sorted(set(meant) - {""}, key=lambda level: (folded(level), level))
         position = {level: i for i, level in enumerate(levels)}
-        lookup = [
-            -1 if blank else position[level_of[tidy(cell)]]
-            for cell, blank in zip(self.distinct, self.blank, strict=True)
-        ]
-        return Column(self.name, "category", np.array([*lookup, -1])[self.codes], tuple(levels))
-
-
-def case_matters(key: str, counts: dict[str, int]) -> bool:
-    """Short codes in several common spellings, like the genotypes AA, Aa and aa, are distinct."""
-    common = [count for count in counts.values() if count >= max(3, sum(counts.values()) / 10)]
-    return len(key) == 2 and key.isalpha() and key[0] == key[1] and len(common) > 1
+        values = np.array([*(position.get(each, -1) for each in meant), -1])[self.codes]
+        spellings = {
+            spelling: level
+            for cell, text, level in zip(self.distinct, written, meant, strict=True)
+            for spelling in (text, cell)
+            if isinstance(spelling, str) and spelling != level
+        }
+        return Column(self.name, "category", values, tuple(levels), spellings=spellings)

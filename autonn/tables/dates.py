@@ -21,6 +21,11 @@ CLEAR = re.compile(
 QUARTER = re.compile(r"(?P<year>\d{4})[- ]?Q(?P<n>[1-4])|Q(?P<n_first>[1-4])[-/ ](?P<last>\d{4})")
 WEEK = re.compile(r"(?P<year>\d{4})-?W(?P<n>[0-5]\d)")
 SPAN = re.compile(r"(?P<start>\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d")
+SHORT_YEAR = re.compile(rf"(?P<before>\d\d?[- ]{MONTH}[- ])(?P<year>\d\d){CLOCK}", re.IGNORECASE)
+UNCLEAR_YEARS = range(30, 69)
+"""Excel takes these for the 1900s, and most other programs for the 2000s."""
+NAMED_ZONE = re.compile(r"(UTC|GMT) ?(?=[-+]\d)")
+"""pandas reads the offset after it with the wrong sign, as POSIX does."""
 
 
 def is_date(cell: object) -> bool:
@@ -50,7 +55,7 @@ def days(times: pd.Series) -> NDArray[np.float64]:
 
 
 def parse(
-    name: str, cells: Sequence[object], order: str | None
+    name: str, cells: Sequence[object], order: str | None, first_year: int | None = None
 ) -> tuple[NDArray[np.float64], str | None]:
     """Days for a column's distinct cells (NaN for any that is no date), and the order used.
 
@@ -71,18 +76,39 @@ def parse(
 
     def year_first(match: re.Match[str]) -> str:
         day, month = (match[1], match[3]) if order == "dmy" else (match[3], match[1])
-        year = int(match[4])
-        year += 0 if year >= 100 else 2000 if year < 69 else 1900
+        year = full_year(name, match[0], match[4], first_year)
         return f"{year}-{month}-{day}{match['clock'] or ''}"
 
+    def standard(cell: object) -> str:
+        if match := SHORT_YEAR.fullmatch(text := first_day(cell)):
+            year = full_year(name, text, match["year"], first_year)
+            return f"{match['before']}{year}{match['clock'] or ''}"
+        return text
+
     texts = [
-        year_first(match) if match else first_day(cell) if is_date(cell) else None
+        year_first(match) if match else standard(cell) if is_date(cell) else None
         for cell, match in zip(cells, matches, strict=True)
     ]
+    texts = [text and NAMED_ZONE.sub("", text) for text in texts]
     times = pd.to_datetime(
         pd.Series(texts, dtype=object), format="mixed", utc=True, errors="coerce"
     )
     return days(times), order
+
+
+def full_year(name: str, cell: str, digits: str, first_year: int | None) -> int:
+    """By a rule that does not move with the clock."""
+    year = int(digits)
+    if len(digits) > 2:
+        return year
+    if first_year is None and year in UNCLEAR_YEARS:
+        raise AutoNNError(
+            f"{cell!r} in column {name!r} could be in 19{digits} or 20{digits}. Write years with "
+            "four digits, or give the earliest that may occur with --first-year, such as 1930 "
+            "(first_year= in Python)."
+        )
+    first = 1900 + UNCLEAR_YEARS.stop if first_year is None else first_year
+    return first + (year - first) % 100
 
 
 def written(day: float) -> str:

@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from autonn.errors import AutoNNError, listed
@@ -25,6 +28,38 @@ GRAMMAR = {
     for mark, group in (".,", ",.")
 }
 TIDYING = str.maketrans({"\u2212": "-", "\u2019": "'", **dict.fromkeys(SIGNS)})
+FIRST_CELLS = 20
+"""Tried alone, which spares a column of words a pass over all its cells."""
+
+
+def plain(cells: pd.Series, decimal: str | None) -> NDArray[np.float64] | None:
+    """The values of a column of numbers, or of text that is nothing else. It is the quick way for
+    most columns; None for one whose cells have to be looked at."""
+    if cells.dtype.kind == "f":
+        return np.asarray(cells, float)
+    if cells.dtype.kind in "iub":
+        return cells.to_numpy(np.float64, na_value=np.nan)
+    if len(cells) <= FIRST_CELLS or pd.api.types.infer_dtype(cells) != "string":
+        return None
+    try:
+        as_doubles(pa.array(cells.iloc[:FIRST_CELLS], pa.large_string(), from_pandas=True), decimal)
+        return as_doubles(pa.array(cells, pa.large_string(), from_pandas=True), decimal)
+    except (ValueError, TypeError):
+        return None
+
+
+def as_doubles(texts: pa.Array, decimal: str | None) -> NDArray[np.float64]:
+    texts = pc.ascii_trim_whitespace(texts)
+    texts = pc.if_else(pc.is_in(texts, pa.array(["", *MISSING], texts.type)), None, texts)
+    if decimal == ",":
+        texts = pc.replace_substring(pc.replace_substring(texts, ".", "?"), ",", ".")
+    return pc.cast(texts, pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def among(words: Iterable[str], decimal: str | None) -> list[float]:
+    """The values of those words that are numbers."""
+    found = (each for each in map(readings, words) if each)
+    return [each.get(decimal or ".", next(iter(each.values()))) for each in found]
 
 
 def bare(text: str) -> str:

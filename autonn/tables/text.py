@@ -65,6 +65,8 @@ class Names:
             return [self.one(pattern, role)]
         if isinstance(item, int | np.integer) and 0 <= item < len(self.names):
             return [self.names[item]]
+        if f"column {pattern}" in self.position:  # of a file with no header
+            return [f"column {pattern}"]
         for colon in (i for i, letter in enumerate(pattern) if letter == ":"):
             ends = pattern[:colon], pattern[colon + 1 :]
             if all(map(self.near, ends)):

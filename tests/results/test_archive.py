@@ -110,6 +110,15 @@ def test_a_damaged_file_is_refused(model, damage, tmp_path):
         autonn.load(tmp_path / "m")
 
 
+def test_an_array_of_a_false_size_is_refused(model, tmp_path):
+    model.save(tmp_path / "m")
+    with zipfile.ZipFile(tmp_path / "m", "a") as archive, archive.open("more.npy", "w") as file:
+        header = {"descr": "<f8", "fortran_order": False, "shape": (10**12,)}
+        np.lib.format.write_array_header_1_0(file, header)
+    with pytest.raises(AutoNNError, match="is damaged"):
+        autonn.load(tmp_path / "m")
+
+
 def test_a_newer_file_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "m", "w") as archive:
         archive.writestr("format.json", '{"format": 99, "autonn": "9.0"}')

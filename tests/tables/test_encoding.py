@@ -25,6 +25,11 @@ def encoded(train, new=None, **preparation):
     return encoder.encode([column(new, kind=encoder.inputs[0].kind)], len(new))
 
 
+def on_the_learnt_scale(train, new):
+    (known,) = Encoder.fit([column(train)], Preparation()).inputs
+    return known.in_own_units(column(new)).values.tolist()
+
+
 def test_numbers_are_scaled_in_double_and_gaps_are_marked():
     values = 1.7e12 + np.array([0, 1, 2, 3, 4, np.nan])
     assert encoded(values).tolist() == [[-1, 0], [-0.5, 0], [0, 0], [0.5, 0], [1, 0], [0, 1]]
@@ -48,9 +53,17 @@ def test_rare_levels_are_pooled_and_an_unseen_one_is_the_average():
     np.testing.assert_allclose(made, [[1, 0, 0], [0, 0, 1], [0, 0, 1], [0.5, 148 / 300, 2 / 300]])
 
 
-def test_percent_signs_follow_the_training_units():
-    assert encoded([0.1, 0.2, 0.3], ["30%"]) == pytest.approx(encoded([0.1, 0.2, 0.3], [0.3]))
-    assert encoded([10, 20, 30], ["30%"]) == pytest.approx(encoded([10, 20, 30], [30]))
+@pytest.mark.parametrize(
+    ("train", "new", "values"),
+    [
+        ([0.1, 0.2, 1.0], ["30%"], [0.3]),
+        ([10, 20, 30], ["30%", "0"], [30, 0]),
+        (["5%", "40%"], [0.5, 30, 12], [0.5, 30, 12]),
+        (["0.2%", "3%"], [0.5, 0.8], [0.5, 0.8]),
+    ],
+)
+def test_percent_signs_follow_the_training_units(train, new, values):
+    assert on_the_learnt_scale(train, new) == values
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -114,10 +127,18 @@ def test_names_globs_and_ranges():
         names.many("z*", "x")
 
 
-def test_fractions_for_a_column_of_percentages_are_refused():
-    (known,) = Encoder.fit([column(["5%", "40%"])], Preparation()).inputs
-    assert (
-        known.count_unfamiliar(column([0.5, 30])) == known.count_unfamiliar(column(["0.5%"])) == 0
-    )
-    with pytest.raises(AutoNNError, match="learnt as percentages"):
-        known.count_unfamiliar(column([0.05, 0.4]))
+@pytest.mark.parametrize(
+    ("train", "new", "message"),
+    [
+        (["5%", "40%"], [0.05, 0.4], "learnt as percentages"),
+        (["5%", "100%"], [0.12, 0.5, 1.0], "learnt as percentages"),
+        (["5%", "100%"], [1.2], "learnt as percentages"),
+        (["0.2%", "3%"], [0.012], "learnt as percentages"),
+        (["5%", "100%"], ["50%", "0.5"], "mixes percentages like '50%' with .* '0.5'"),
+        ([0.1, 1.2], ["50%"], "could be 50 or 0.5"),
+        ([0.1, 6.0], ["50%", "250%"], "could be 50 or 0.5"),
+    ],
+)
+def test_what_may_be_a_fraction_or_a_percentage_is_refused(train, new, message):
+    with pytest.raises(AutoNNError, match=message):
+        on_the_learnt_scale(train, new)

@@ -15,13 +15,14 @@ from autonn.errors import AutoNNError
 from autonn.options import Notation
 from autonn.tables.columns import typed
 from autonn.tables.reading import limits, reader
-from testkit.forms import FORMS, same_columns, written
+from autonn.tables.reading.table import Reading
+from testkit.forms import FORMS, check_reads_back, same_columns, written
 
 CLEAN = "size,price,city\n1.5,1200,Köln\n2.25,980,Oslo\n,15000,Köln\n4,7,NA\n"
 
 
 def columns(path, **notation):
-    table = reader.read(path, Notation(**notation))
+    table = reader.read(path, Reading(Notation(**notation)))
     return {name: typed(table, name) for name in table.names.names}
 
 
@@ -58,8 +59,7 @@ def tables(draw):
 @pytest.mark.parametrize("form", FORMS)
 @given(frame=tables())
 def test_random_tables_read_back_equal(form, frame, tmp_path_factory):
-    path = written(frame, form, tmp_path_factory.getbasetemp())
-    same_columns(reader.read(path), reader.read(frame))
+    check_reads_back(frame, form, tmp_path_factory.getbasetemp())
 
 
 def test_the_clean_file(load):
@@ -76,7 +76,7 @@ def test_the_clean_file(load):
 @pytest.mark.parametrize(
     ("cell", "value"),
     [
-        ('"$1,234.50"', 1234.5), ("12 %", 12), ("(300)", -300), ("\u22124", -4),
+        ('"$1,234.50"', 1234.5), ("(300)", -300), ("\u22124", -4),
         ("1 234.5", 1234.5), ("-€ 3.5", -3.5), ("1E3", 1000), ("inf", np.nan),
         ("1'234.5", 1234.5), ('"1,23,456.5"', 123456.5), ("\uff11\uff12", 12),
         ("NA", np.nan), ("n/a", np.nan), ("?", np.nan), ("#N/A", np.nan), (" ", np.nan),
@@ -123,8 +123,8 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(load, text, message,
         ("", "empty"),
         ("a,b\n", "no rows of data"),
         ("5,2\n3,4\n", "where column names should be"),
-        ("a,b\n1,2,3\n4,5,6\n", "header has 2 fields"),
-        ("a,b\n" + "1,2\n" * 300 + "4,5,6\n", "Expected 2 fields"),
+        ("a,b\n1,2,3\n4,5,6\n", "Line 2 has 3 fields, and the table 2"),
+        ("a,b\n" + "1,2\n" * 300 + "4,5,6\n", "Line 302 has 3 fields"),
         ("a,b\nx,1\ny,2\nTotal,3\n", "'Total', is a total"),
         ("a,b\n$1,x\n€2,y\n", "mixes the signs"),
         ("a,b\n" + "".join(f"{i} kg,x\n" for i in range(30)), "data row 1 has '0 kg'"),
@@ -196,10 +196,8 @@ def test_nullable_categorical_and_polars_frames():
 
 def test_chunks_add_up_to_the_file(tmp_path):
     frame = pd.DataFrame({"a": np.arange(100.0), "b": list("xy") * 50})
-    for form in ("title", "parquet"):
-        chunks = list(
-            reader.read_chunks(written(frame, form, tmp_path), Notation(), reader.no_text, 40)
-        )
+    for form in ("title", "parquet", "stata", "sas", "sas transport 5", "xz", "write.table"):
+        chunks = list(reader.read_chunks(written(frame, form, tmp_path), Reading(chunk_cells=16)))
         assert len(chunks) >= 5
         assert (
             pd.concat([chunk.frame for chunk in chunks]).to_numpy().tolist()
@@ -208,7 +206,7 @@ def test_chunks_add_up_to_the_file(tmp_path):
 
 
 def test_a_file_past_a_limit_is_refused_from_its_first_bytes(load, monkeypatch):
-    monkeypatch.setattr(pd, "read_csv", None)
+    monkeypatch.setattr("pyarrow.csv.read_csv", None)
     wide = io.StringIO()
     csv.writer(wide).writerows([[f"c{i}" for i in range(limits.MAX_COLUMNS + 1)]] * 2)
     with pytest.raises(AutoNNError, match="limit is 200,000"):
@@ -217,7 +215,9 @@ def test_a_file_past_a_limit_is_refused_from_its_first_bytes(load, monkeypatch):
         load(b"a,b\n" + b"1,2\n" * 21_000_000)
 
 
-@pytest.mark.parametrize("text", ["a\n1\nNA\n3\n", 'a\n1\n""\n3\n', "a,b\n1,1\nNA,NA\n,\n3,3\n"])
+@pytest.mark.parametrize(
+    "text", ["a\n1\nNA\n3\n", 'a\n1\n""\n3\n', "a\n1\n\n3\n\n", "a,b\n1,1\n,\n\n3,3\n"]
+)
 def test_a_row_of_missing_values_is_still_a_row(load, text):
     np.testing.assert_array_equal(load(text)["a"].values, [1, np.nan, 3])
 

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from autonn.assessment.baselines import models
@@ -18,6 +19,8 @@ SETUP_SECONDS, SECONDS_PER_CELL = 0.5, 2e-6
 SMOOTHING = 1e-3
 """Trees and neighbours say "never", and one such miss would make their log loss infinite. So this
 share of the constant model is mixed in."""
+USUAL_CONFIG = {"enable_metadata_routing": False, "transform_output": "default"}
+"""What the baselines are written for, whatever the user has set for their own models."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class FitBaseline(Job[RawRows, Fitted]):
             raise Abandoned
         if data.n_classes and data.y.min() == data.y.max():
             return Fitted(failure="these rows have one class")
-        with warnings_off(), threadpool_limits(1):
+        with warnings_off(), threadpool_limits(1), config_context(**USUAL_CONFIG):
             try:
                 if data.n_classes:
                     return Fitted(self.predictions(data, data.y, pace))

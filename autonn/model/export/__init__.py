@@ -16,7 +16,7 @@ def export(
     kind = kind or Path(path).suffix.lower().removeprefix(".")
     if kind not in ("onnx", "c"):
         raise AutoNNError(f"Cannot tell the format of {str(path)!r}. End its name in .onnx or .c.")
-    program = describe(model)
+    program = describe(schema, model)
     if kind == "c":
         from autonn.model.export.c import render
     else:

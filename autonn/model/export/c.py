@@ -76,8 +76,15 @@ class Source:
         out, width = operation.out.name, operation.out.width
         each = f"for (i = 0; i < {width}; i++)"
         match operation:
-            case op.Read(input=position):
-                return [f"{out}[0] = numbers[{position}];"]
+            case op.Read(input=position, missing=missing):
+                ends = np.nan_to_num(np.array(missing, float)).tolist()
+                return [
+                    f"{out}[0] = numbers[{position}];",
+                    *(
+                        f"if ({a!r} <= {out}[0] && {out}[0] <= {b!r}) {out}[0] = NAN;"
+                        for a, b in ends
+                    ),
+                ]
             case op.Lookup(input=position, rows=rows, unknown=unknown, table=table):
                 labels = sorted(rows, key=lambda label: label.encode("utf-8", "replace"))
                 starts = width * np.array([*(rows[label] for label in labels), unknown])

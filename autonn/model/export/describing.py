@@ -1,6 +1,6 @@
 """A model's whole computation, from raw values to its decision, as a list of operations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import add
 
@@ -10,7 +10,9 @@ from autonn.errors import AutoNNError
 from autonn.model.committee import Committee
 from autonn.model.export.operations import Count, Expression, Lookup, Program, Read, Softmax, Vector
 from autonn.model.predictor import Predictor
+from autonn.model.schema import Schema
 from autonn.networks.stack import Array
+from autonn.tables.columns import NO_CODEBOOK, missing_ranges
 from autonn.tables.encoding.basis import CLIP, Basis
 from autonn.tables.encoding.calendar import MONTHS, WEEK, Calendar, month_and_day, weekday
 from autonn.tables.encoding.category import Category
@@ -26,7 +28,7 @@ ACTIVATIONS: dict[str, Callable[[Expression], Expression]] = {
 }
 
 
-def describe(model: Predictor) -> Program:
+def describe(schema: Schema, model: Predictor) -> Program:
     committee = model.committee
     if (family := committee.architecture.family) != "mlp":
         raise AutoNNError(
@@ -34,11 +36,12 @@ def describe(model: Predictor) -> Program:
         )
     program, columns = Program(committee.factors), list[Vector]()
     for i, known in enumerate(model.encoder.inputs):
-        columns += (
-            category(program, i, known)
-            if isinstance(known, Category)
-            else number(program, i, known)
-        )
+        book = schema.codebooks.get(known.name, NO_CODEBOOK)
+        if isinstance(known, Category):
+            blanks = dict.fromkeys(schema.notation.missing, "")
+            columns += category(program, i, known, blanks | book.labels)
+        else:
+            columns += number(program, i, known, missing_ranges(schema.notation, book))
     X = features(program, committee.basis, program.join("encoded", *columns))
     if committee.curves:
         X = program.dense("curves", X, np.pad(committee.curves.matrix, ((0, 0), (0, 1))))
@@ -49,8 +52,12 @@ def describe(model: Predictor) -> Program:
     return program
 
 
-def number(program: Program, position: int, known: Number) -> list[Vector]:
-    raw = program.add(Read(program.vector("raw", 1), position))
+def number(
+    program: Program, position: int, known: Number, missing: Sequence[tuple[float, float]]
+) -> list[Vector]:
+    raw = program.add(
+        Read(program.vector("raw", 1), position, missing if known.kind == "number" else ())
+    )
     value = filled = program.compute("filled", raw.apply("filled", known.fill))
     if known.cuts:
         value = program.add(Count(program.vector("interval", 1), filled, np.array(known.cuts)))
@@ -85,15 +92,17 @@ def recurring(program: Program, calendar: Calendar, value: Vector) -> list[Vecto
     return columns
 
 
-def category(program: Program, position: int, known: Category) -> list[Vector]:
-    slots = zip([*known.levels, ""], known.slots, strict=True)
-    rows = {label: slot for label, slot in slots if slot >= 0}
+def category(
+    program: Program, position: int, known: Category, spellings: dict[str, str]
+) -> list[Vector]:
+    places = {label: i for i, label in enumerate([*known.levels, ""])}
+    places |= {each: places[label] for each, label in spellings.items() if label in places}
+    rows = {label: known.slots[i] for label, i in places.items() if known.slots[i] >= 0}
     out = program.vector("one_hot", len(known.indicated))
     columns = [program.add(Lookup(out, position, rows, len(known.codes) - 1, known.codes))]
     if known.effects.size:
-        places = {label: i for i, label in enumerate([*known.levels, ""])}
-        out = program.vector("effects", known.effects.shape[1])
-        columns.append(program.add(Lookup(out, position, places, len(places), known.effects)))
+        out, unknown = program.vector("effects", known.effects.shape[1]), len(known.effects) - 1
+        columns.append(program.add(Lookup(out, position, places, unknown, known.effects)))
     return columns
 
 

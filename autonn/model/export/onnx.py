@@ -79,8 +79,12 @@ class Graph:
     def rendered(self, operation: op.Operation) -> str:
         node = self.node
         match operation:
-            case op.Read(input=position):
-                return node("Reshape", self.inputs[position], [-1, 1])
+            case op.Read(input=position, missing=missing):
+                raw = node("Reshape", self.inputs[position], [-1, 1])
+                for low, high in missing:
+                    outside = node("Or", node("Less", raw, low), node("Greater", raw, high))
+                    raw = node("Where", outside, raw, np.nan)
+                return raw
             case op.Lookup(input=position, rows=rows, unknown=unknown, table=table):
                 found = node(
                     "LabelEncoder",

@@ -3,6 +3,7 @@
 Each gives a named vector of doubles for one row, from vectors that earlier ones gave.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -58,10 +59,14 @@ class Vector(Expression):
 
 @dataclass(frozen=True)
 class Read:
-    """The raw value of a number or a date; NaN if it is missing. `input` is its position."""
+    """The raw value of a number or a date; NaN if it is missing. `input` is its position.
+
+    missing : ranges of values that stand for a missing one, each from its lowest to its highest
+    """
 
     out: Vector
     input: int
+    missing: Sequence[tuple[float, float]] = ()
 
 
 @dataclass(frozen=True)

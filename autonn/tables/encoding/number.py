@@ -1,14 +1,13 @@
 """How a number or a date enters the matrix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from autonn.errors import AutoNNError
 from autonn.sampling import Array, some_rows
-from autonn.tables import times
+from autonn.tables import percentages, times
 from autonn.tables.columns import Column
 from autonn.tables.encoding.calendar import Calendar
 from autonn.tables.encoding.preparation import Preparation
@@ -101,7 +100,7 @@ class Number:
 
     def encode(self, column: Column, out: NDArray[np.float32]) -> None:
         missing = np.isnan(column.values)
-        values = np.where(missing, self.fill, self.in_own_units(column))
+        values = np.where(missing, self.fill, column.values)
         if self.indicator:
             out[:, 1] = missing
         if self.calendar.width:
@@ -114,21 +113,18 @@ class Number:
             np.minimum(values, LARGEST, out=values), -LARGEST, out=out[:, 0], casting="same_kind"
         )
 
-    def in_own_units(self, column: Column) -> NDArray[np.float64]:
-        """12% is 12, unless this column was learnt from fractions."""
-        fractions = self.style != "%" and self.low >= -1 and self.high <= 1
-        return column.values / 100 if column.style == "%" and fractions else column.values
+    def in_own_units(self, column: Column) -> Column:
+        """Of new rows. 12% is 12, unless this column was learnt from fractions."""
+        signed = column.style == percentages.STYLE
+        if signed == (self.style == percentages.STYLE):
+            return column
+        divisor = percentages.divisor(self.name, column.values, signed, self.low, self.high)
+        return replace(column, values=column.values / divisor)
 
     def count_unfamiliar(self, column: Column, floored: Array | bool = False) -> int:
         """How many values lie outside the training range by more than half its width; or at all,
         in rows whose prediction was `floored` at zero."""
-        unsigned = self.style == "%" != column.style and self.high > 2
-        if unsigned and 0 < np.nanmax(np.abs(column.values), initial=0) < 1:
-            raise AutoNNError(
-                f"Column {self.name!r} was learnt as percentages, and now holds only numbers below "
-                "1, which may be fractions. Write them with a % sign, such as 12%."
-            )
-        values, margin = self.in_own_units(column), np.where(floored, 0, (self.high - self.low) / 2)
+        values, margin = column.values, np.where(floored, 0, (self.high - self.low) / 2)
         far = (values < self.low - margin) | (values > self.high + margin)
         return int(np.count_nonzero(far)) + column.n_infinite
 

@@ -1,107 +1,129 @@
-"""Reads CSV and its kin, gzipped or not."""
+"""Reads text whose cells are separated, as in CSV, or aligned with spaces or tabs."""
 
 import csv
-import gzip
 import io
-import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
-from pathlib import Path
-from typing import IO, Any
+from itertools import chain, islice, zip_longest
 
-import pandas as pd
-from bs4.dammit import UnicodeDammit
-
-from autonn.errors import AutoNNError
-from autonn.options import Notation
 from autonn.tables import numbers
-from autonn.tables.reading import layout
+from autonn.tables.reading import decoding, layout
+from autonn.tables.reading.body import Body, types_of
+from autonn.tables.reading.dialect import Dialect, dialect_of, lines_of
+from autonn.tables.reading.evidence import Rows
 from autonn.tables.reading.limits import check_size
+from autonn.tables.reading.source import BLOCK_BYTES, Source
+from autonn.tables.reading.table import Reading, Table
 
-HEAD_BYTES = 2**24
-"""The start of a file from which its encoding and its size are judged."""
-SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 2**20
-"""The most that is split into cells to find the layout."""
-WIDE = 1000
-"""From this many columns, what is done for each column outweighs what is done for each row."""
-MARKERS = frozenset(numbers.MISSING)
-NOT_ASCII = bytes(range(128, 256))
-PADDED_CODE = re.compile(r"0\d+")
-
-
-def read(
-    path: Path, notation: Notation, text: layout.AsText, chunk_cells: int | None
-) -> layout.Chunks:
-    """The file's rows, whole or in chunks, with the notation that its first rows show."""
-    with path.open("rb") as raw:
-        stream: IO[bytes] = gzip.open(raw) if path.suffix.lower() == ".gz" else raw  # type: ignore[assignment]  # noqa: SIM115
-        head = stream.read(HEAD_BYTES)
-        partial = len(head) == HEAD_BYTES
-        n_lines = max(head.count(b"\n"), 1) * path.stat().st_size / raw.tell() if partial else 0
-        head = head.rstrip(NOT_ASCII) if partial else head
-        encoding = (
-            notation.encoding
-            or UnicodeDammit(head, user_encodings=["utf-8", "cp1252"]).original_encoding
-        )
-        stream.seek(0)
-        file = io.TextIOWrapper(stream, encoding)
-        lines = [file.readline().removeprefix("\ufeff")]
-        lines += file.readlines(SAMPLE_CHARACTERS)[:SAMPLE_LINES]
-        separator = layout.separator_of(lines)
-        rows = layout.rows_of(lines, separator)
-        check_size(0 if chunk_cells else n_lines, max(map(len, rows)))
-        header = layout.header_index(rows, notation)
-        names = layout.column_names(rows[header], notation)
-        sample = layout.sample_columns(rows[header + 1 :])
-        if any(sample[len(names) :]):
-            raise AutoNNError(
-                f"Its header has {len(names)} fields, but a row below it has {len(sample)}. "
-                f"Name every column, and put quotes around text that holds a {separator!r}."
-            )
-        names += [""] * (len(sample) - len(names))
-        decimal = notation.decimal or layout.decimal_of(names, sample, separator)
-
-        file.seek(0)
-        for _ in islice(csv.reader(iter(file.readline, ""), delimiter=separator), header + 1):
-            pass
-        options: dict[str, Any] = {
-            "sep": separator,
-            "names": range(len(names)),
-            "index_col": False,
-            "skipinitialspace": True,
-            "keep_default_na": False,
-            "decimal": "," if decimal == "," != separator else ".",
-            **cell_types(names, sample, text(names), decimal == separator),
-        }
-        size = max(1, chunk_cells // len(names)) if chunk_cells else None
-        with pd.read_csv(file, iterator=True, chunksize=size, **options) as chunks:
-            while (frame := next_chunk(chunks)) is not None:
-                yield layout.trimmed(frame, names), replace(notation, decimal=decimal)
+SAMPLE_LINES, LEAST_LINES, SAMPLE_BYTES = 200, 4, 2**19
+"""The most and the fewest lines that show the layout, and about how much they may take."""
+CELL_BYTES = 8
+"""About, to turn a number of cells into a size of block."""
+ONE_COLUMN = Dialect("\x1f")
+CLEAR_CELLS = 20
+"""So many cells that have only one reading settle the decimal mark."""
 
 
-def next_chunk(chunks: Iterator[pd.DataFrame]) -> pd.DataFrame | None:
-    # A column of mixed types is sorted out when it is typed.
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        warnings.simplefilter("error", pd.errors.ParserWarning)
-        return next(chunks, None)
+def read(source: Source, how: Reading) -> Iterator[Table]:
+    size = how.chunk_cells * CELL_BYTES if how.chunk_cells else BLOCK_BYTES
+    blocks = decoding.blocks(source, how, size)
+    first = next(blocks)
+    dialect = dialect_of(first_lines(first), how) or ONE_COLUMN
+    rows, ends = first_rows(first, dialect)
+    check_size(0, max(map(len, rows)))
+    if transposed := layout.is_transposed(rows, how):
+        first = turned(chain([first], blocks), rows, ends, dialect, source)
+        dialect = Dialect(dialect.separator)
+        rows, ends = first_rows(first, dialect)
+
+    header = layout.header_of(rows, how)
+    below, n_lines = rows[header.n_rows :], ends[header.n_rows]
+    *_, rest = first.split(b"\n", n_lines)
+    names = fitted_names(header.names, below, dialect, quoted=rest.lstrip().startswith(b'"'))
+    columns = zip_longest(names, *(row[: len(names)] for row in below), fillvalue="")
+    sample = [column[1:] for column in columns]
+    separator = None if dialect is ONE_COLUMN else dialect.name
+    decimal = how.notation.decimal or decimal_of(names, sample, separator, how)
+    mark = "," if decimal == "," else "."
+    body = Body(dialect, names, types_of(names, sample, how.text(names), mark), mark)
+    notation = replace(how.notation, decimal=decimal, transpose=transposed)
+    for frame in body.frames(chain([rest], blocks), n_lines + 1, source, how):
+        yield Table(frame, notation, separator=separator)
 
 
-def cell_types(
-    names: list[str], sample: layout.Rows, text: set[str], all_text: bool
-) -> dict[str, Any]:
-    """Leave plain numbers to pandas, which is fast, and keep all else as it was typed."""
-    as_text, markers = {}, {i: [""] for i in range(len(names))}
-    for i, name in enumerate(names):
-        cells = sample[i] if i < len(sample) else []
-        values = [cell.replace(",", ".") for cell in cells if cell not in MARKERS]
-        plain = all(map(numbers.PLAIN.fullmatch, values))
-        if all_text or name in text or not plain or any(map(PADDED_CODE.fullmatch, values)):
-            as_text[i] = object
-        elif values and any(names[:i]):
-            # One column keeps its markers as text, or a row of them would pass for an empty one.
-            markers[i] += numbers.MISSING
-    # pandas pays for each marker of each column, which in a wide table costs more than it saves.
-    simple = len(names) > WIDE and not any(map(MARKERS.intersection, sample))
-    return {"dtype": as_text or None, "na_values": [""] if simple else markers}
+def first_lines(block: bytes) -> list[str]:
+    end = 0
+    for n_lines in range(SAMPLE_LINES):
+        if end == len(block) or (end > SAMPLE_BYTES and n_lines >= LEAST_LINES):
+            break
+        end = block.index(b"\n", end) + 1
+    return lines_of(block[:end].decode())
+
+
+def first_rows(block: bytes, dialect: Dialect) -> tuple[list[list[str]], list[int]]:
+    """And how many lines lie above each, and above the row that follows the last."""
+    lines = lines_of(dialect.squeezed("".join(first_lines(block)).encode()).decode())
+    rows, ends = [], [0]
+    for row in (reader := dialect.rows(lines)):
+        rows.append(row)
+        ends.append(reader.line_num)
+    if dialect.gap:  # NumPy writes the names after a "#"
+        width = layout.usual_width(rows)
+        rows = [row[1:] if len(row) == width + 1 and row[0] == "#" else row for row in rows]
+    return rows, ends
+
+
+def turned(
+    blocks: Iterator[bytes], rows: Rows, ends: Sequence[int], dialect: Dialect, source: Source
+) -> bytes:
+    """The text with its columns as lines. R leaves the corner out of the first row."""
+    start, width = layout.first_data(rows), layout.usual_width(rows)
+    grid = [["", *row] for row in rows[:start][-1:] if len(row) == width - 1 > 1]
+    body, line = Body(dialect, ["any"] * width, [None] * width), ends[start] + 1
+    for block in chain([next(blocks).split(b"\n", ends[start])[-1]], blocks):
+        n_lines = block.count(b"\n")
+        check_size(width, int((len(grid) + n_lines) * source.size() / source.stream.tell()))
+        grid += body.rows(dialect.squeezed(block), line)
+        line += n_lines
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=dialect.separator, lineterminator="\n")
+    writer.writerows(zip(*grid, strict=True))
+    return text.getvalue().encode()
+
+
+def fitted_names(names: list[str], below: Rows, dialect: Dialect, quoted: bool) -> list[str]:
+    """A name for each field of the rows below; "" for R's row names, and for empty last fields."""
+    width = layout.usual_width(below)
+    rows = [row for row in below if len(row) == width]
+    if not any(cell.strip() for row in rows for cell in row[len(names) :]):
+        n_named = max((i + 1 for i, name in enumerate(names) if name), default=0)
+        return (names + [""] * width)[: max(width, n_named)]
+    labels = [row[0] for row in rows]
+    is_measured = any("." in each and numbers.readings(each) for each in labels)
+    are_row_names = len(set(labels)) == len(labels) and not is_measured
+    # Between commas, an unquoted decimal comma gives a row one more field too.
+    if width == len(names) + 1 and are_row_names and (quoted or dialect.separator != ","):
+        return ["", *names]
+    return names
+
+
+def decimal_of(
+    names: Sequence[str], columns: Rows, separator: str | None, how: Reading
+) -> str | None:
+    """The mark that the first rows call for; else a model's, if this file is like its own."""
+    found: dict[tuple[str, str], dict[str, float]] = {}
+    for name, cells in islice(zip(names, columns, strict=True), 300):
+        read = {cell: numbers.readings(cell) for cell in cells if "," in cell or "." in cell}
+        if all(reading or cell.strip() in numbers.MISSING for cell, reading in read.items()):
+            found |= {(name, cell): reading for cell, reading in read.items() if reading}
+        if sum(len(reading) == 1 for reading in found.values()) >= CLEAR_CELLS:
+            break
+    if mark := numbers.decimal_mark(found.values()):
+        return mark
+    learnt = how.learnt.notation.decimal
+    if learnt and how.learnt.separator in (separator or how.learnt.separator, None):
+        return learnt
+    # Semicolons mostly go with decimal commas, so there 1.234 is as doubtful as 1,234.
+    if found and (separator == ";" or learnt == ","):
+        raise numbers.ambiguous(*next(iter(found)))
+    return None

@@ -1,48 +1,71 @@
 """Reads one sheet of an Excel or OpenDocument workbook."""
 
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-import numpy as np
-import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
 from autonn.errors import AutoNNError, listed, suggestion
-from autonn.options import Notation
-from autonn.tables.reading import layout
-from autonn.tables.reading.layout import Chunks
-from autonn.tables.text import tidy
+from autonn.tables.reading import layout, merged
+from autonn.tables.reading.limits import check_bytes, check_size
+from autonn.tables.reading.source import Source
+from autonn.tables.reading.table import Reading, Table
 
-HEADER_ROWS = 50
-"""The header is looked for in this many rows; titles and notes above a table are shorter."""
+DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]+)(\d+)"')
+"""The last cell of an xlsx sheet, as its first bytes state it."""
 
 
-def read(path: Path, notation: Notation, text: layout.AsText, chunk_cells: int | None) -> Chunks:
+def read(source: Source, how: Reading) -> Iterator[Table]:
+    file: Any = source.stream if source.path else source.whole()
+    is_open = zipfile.is_zipfile(file) and merged.OPENDOCUMENT in checked_members(file)
     try:
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        rows = sheet_of(book, notation.sheet).to_python(skip_empty_area=False)
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)
+        load = partial(book.get_sheet_by_name, load_merged_cells=not is_open)
+        sheet = sheet_of(book.sheet_names, load, how)
+        rows = sheet.to_python(skip_empty_area=False)
     except CalamineError as error:
-        raise AutoNNError(f"It is no workbook, or it is damaged: {error}") from None
-    header = layout.header_index(
-        [[tidy(cell) for cell in row] for row in rows[:HEADER_ROWS]], notation
-    )
-    cells = np.array(rows[header + 1 :], object).reshape(-1, len(rows[header]))
-    cells[cells == ""] = None
+        raise AutoNNError(f"It is no workbook, or it is damaged or locked: {error}") from None
+    ranges = merged.in_opendocument(file, sheet.name) if is_open else sheet.merged_cell_ranges
+    merged.fill(rows, ranges or ())
+    table = layout.table_in(rows, how)
     # A workbook has only floats, and an id or a count should not gain a ".0".
-    frame = pd.DataFrame(cells).infer_objects().convert_dtypes()
-    yield layout.trimmed(frame, layout.column_names(rows[header], notation)), notation
+    for name in how.text(table.names.names):
+        table.frame[name] = table.frame[name].convert_dtypes()
+    chosen = None if how.notation.sheet is None else sheet.name
+    yield replace(table, notation=replace(table.notation, sheet=chosen))
 
 
-def sheet_of(book: Any, wanted: str | int | None) -> Any:
-    names, load = book.sheet_names, partial(book.get_sheet_by_name, load_merged_cells=False)
+def checked_members(file: IO[bytes]) -> list[str]:
+    """A sheet is read as a whole rectangle, so two far cells may take more memory than there is."""
+    with zipfile.ZipFile(file) as archive:
+        check_bytes(sum(member.file_size for member in archive.infolist()))
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                with archive.open(name) as sheet:
+                    if last := DIMENSION.search(sheet.read(4096)):
+                        check_size(int(last[2]), column_number(last[1]))
+        return archive.namelist()
+
+
+def column_number(letters: Sequence[int]) -> int:
+    return sum((letter - ord("A") + 1) * 26**i for i, letter in enumerate(reversed(letters)))
+
+
+def sheet_of(names: list[str], load: Callable[[str], Any], how: Reading) -> Any:
+    """The one that is asked for; else the only one with a table, or the one that a model had."""
+    wanted = how.notation.sheet
     if wanted is None:
-        sheets = [sheet for sheet in map(load, names) if sheet.height > 1]
+        sheets = {s.name: s for s in map(load, names) if s.height > 1}
+        if how.learnt.notation.sheet in sheets:
+            return sheets[how.learnt.notation.sheet]
         if len(sheets) > 1:
-            filled = listed(sheet.name for sheet in sheets)
-            raise AutoNNError(f"It has the sheets {filled}. Pick one with --sheet.")
-        return sheets[0] if sheets else load(names[0])
+            raise AutoNNError(f"It has the sheets {listed(sheets)}. Pick one with --sheet.")
+        return sheets.popitem()[1] if sheets else load(names[0])
     by_number = {str(i + 1): name for i, name in enumerate(names)}
     name = wanted if wanted in names else by_number.get(str(wanted))
     if name is None:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from autonn.tables.columns import Column
+from autonn.tables.columns import NESTED, Column
 
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|pid|uid|uuid|key|index|row|no|nr)\.?)$|^(?i:id)[\W_]|[a-z]I[dD]$"
@@ -15,7 +15,9 @@ LEAST_ROWS = 20
 
 
 def unusable(column: Column, named: bool) -> str | None:
-    """Why a column cannot be an input: "empty", "constant", "id" or "free text"; or None."""
+    """Why it cannot be an input: "empty", "constant", "id", "free text" or "lists"; or None."""
+    if column.style == NESTED:
+        return NESTED
     missing = column.missing
     known = column.values[~missing] if missing.any() else column.values
     if not len(known):

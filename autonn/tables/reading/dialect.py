@@ -1,0 +1,145 @@
+"""How the lines of a text split into cells."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from autonn.tables import numbers
+from autonn.tables.reading.evidence import MOST_CELLS
+from autonn.tables.reading.table import Reading
+
+SAMPLE_LINES, LINE_CHARACTERS = 100, 20_000
+"""What is split in every way, to find the right one."""
+TAB, SPACE, NEWLINE = b"\t \n"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """gap : for aligned text, the fewest spaces that part two cells, as any run of tabs does"""
+
+    separator: str
+    gap: float = 0
+    quote: str | None = '"'
+    escape: str | None = None
+
+    @property
+    def by_spaces(self) -> bool:
+        return 0 < self.gap < np.inf
+
+    @property
+    def name(self) -> str:
+        return " " if self.gap else self.separator
+
+    def rows(self, lines: Iterable[str]) -> Any:
+        """A reader of the csv module, for lines that have been `squeezed`."""
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quotechar=self.quote,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+            escapechar=self.escape,
+            skipinitialspace=True,
+        )
+
+    def squeezed(self, text: bytes) -> bytes:
+        """Whole lines of aligned text, with one tab in place of each gap between two cells."""
+        if not self.gap:
+            return text
+        codes = np.frombuffer(b"\n" + text + b"\n", np.uint8)
+        is_tab = codes == TAB
+        blank = is_tab | (codes == SPACE) if self.by_spaces else is_tab
+        if self.gap == 2:
+            blank = is_tab | (blank & (np.roll(blank, 1) | np.roll(blank, -1)))
+        if b'"' in text:
+            blank = blank & ~np.logical_xor.accumulate(codes == ord('"'))
+        kept = ~blank
+        kept[1:] |= ~blank[:-1]
+        codes, blank = codes[kept], np.flatnonzero(blank[kept])
+        codes[blank] = TAB
+        edges = blank[(codes[blank - 1] == NEWLINE) | (codes[blank + 1] == NEWLINE)]
+        return (np.delete(codes, edges) if len(edges) else codes)[1:-1].tobytes()
+
+
+DIALECTS = (
+    *map(Dialect, "\t;,|"),
+    *(Dialect("\t", gap) for gap in (np.inf, 1, 2)),
+    Dialect("\t", quote=None),
+)
+"""Of two that fit alike, the earlier is taken. The last is for tabs and stray quotes."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """n_known   : the most names in a row that a model knows
+    n_regular : the rows that have the commonest number of fields, if that is above one
+    numeric   : the share of their cells that are numbers
+    """
+
+    dialect: Dialect
+    n_known: int
+    n_regular: int
+    numeric: float
+
+    @property
+    def merits(self) -> tuple[int, float]:
+        return self.n_regular, self.numeric
+
+
+def dialect_of(lines: Sequence[str], how: Reading) -> Dialect | None:
+    """The way of splitting that gives the most regular table. None for a single column."""
+    text = "".join(line[:LINE_CHARACTERS].rstrip("\n") + "\n" for line in lines[:SAMPLE_LINES])
+    fits = [fit_of(each, text, how) for each in DIALECTS if could_split(each, text)]
+    n_known = max((each.n_known for each in fits), default=0)
+    if n_known <= 1 and how.learnt.n_known(line.strip(' "\n') for line in lines[:SAMPLE_LINES]):
+        return None
+    fits = [each for each in fits if each.n_known == n_known and each.n_regular]
+    separated = max(
+        (f for f in fits if not f.dialect.by_spaces), key=lambda f: f.n_regular, default=None
+    )
+    aligned = max((f for f in fits if f.dialect.by_spaces), key=lambda f: f.merits, default=None)
+    # Any text has spaces, so they part the cells only if that is better in both ways.
+    if (
+        aligned
+        and separated
+        and (aligned.numeric < separated.numeric or aligned.merits <= separated.merits)
+    ):
+        return separated.dialect
+    best = aligned or separated
+    return best.dialect if best else None
+
+
+def could_split(dialect: Dialect, text: str) -> bool:
+    if dialect.gap:
+        return "\t\t" in text or (dialect.by_spaces and " " * int(dialect.gap) in text)
+    return dialect.separator in text and (dialect.quote is not None or '"' in text)
+
+
+def fit_of(dialect: Dialect, text: str, how: Reading) -> Fit:
+    lines = lines_of(dialect.squeezed(text.encode()).decode())
+    rows = [row[:MOST_CELLS] for row in dialect.rows(lines) if row]
+    n_known = max(map(how.learnt.n_known, rows), default=0)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if widths.total() <= len(rows) / 3 or widths.total() < min(2, len(rows)):
+        return Fit(dialect, n_known, 0, 0)
+    width = max(reversed(widths), key=widths.__getitem__)
+    regular = [row for row in rows if len(row) == width]
+    cells = [
+        cell for row in regular[-min(10, len(regular) // 2) :] for cell in row[:20] if cell.strip()
+    ]
+    numeric = sum(is_number(cell) for cell in cells) / max(1, len(cells))
+    # Tabs that align leave gaps in the header, where tabs that separate leave none.
+    gaps = dialect.separator == "\t" and "" in "\t".join(regular[0]).strip("\t").split("\t")
+    return Fit(dialect, n_known, max(1, len(regular) - gaps), numeric)
+
+
+def is_number(cell: str) -> bool:
+    return not cell.endswith(",") and bool(numbers.readings(cell))
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends. `str.splitlines` would also break at form feeds and the like."""
+    return [line + "\n" for line in text.removesuffix("\n").split("\n")]
