@@ -99,6 +99,7 @@ def test_unseen_and_far_values_are_counted(model, table):
     assert np.isfinite(made).all()
     assert [str(each.message)[:32] for each in caught] == [
         "Column 'a' has 1 value far outsi",
+        "Column 'a' has 1 value missing, ",
         "Column 'colour' has 2 values of ",
     ]
 

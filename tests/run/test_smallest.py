@@ -187,3 +187,11 @@ def test_a_student_whose_last_training_goes_wrong_gives_way_to_its_teacher(monke
     model = answer(table, generations=2)
     assert sound.n_weights_ < 50 < model.n_weights_
     assert rmse(model, two_units(2000, seed=1)) < 0.3
+
+
+@pytest.mark.parametrize("n_rows", [60, 300, 2000])
+def test_classes_that_a_threshold_parts_need_no_large_network(n_rows):
+    t, fresh = (normal_table(n, "abcd", seed)[0] for seed, n in enumerate((n_rows, 5000)))
+    model = answer(t.assign(y=t.a > 0), generations=10)
+    assert (model.selected_inputs_, model.n_weights_ < 30) == (["a"], True)
+    assert model.score(fresh, fresh.a > 0) > 1 - 3 / n_rows

@@ -25,6 +25,8 @@ BATCH_WEIGHTS = 600
 """Finalists share a task until they have this many weights between them."""
 SURPASSED = 0.02
 """The share of the teacher's loss that a student has to save, since the best of many is lucky."""
+SOLVED = 0.03
+"""A loss under this share of the constant model's leaves next to nothing to explain."""
 OFFERED_COST_STEP, OFFERED_WEIGHT_STEP = 1.5, 2
 """The factors from one point of each front to the next. Each point costs a training and a score."""
 
@@ -76,7 +78,17 @@ class Picking(Planner):
         for each in (each for answer in answers for each in answer):
             distance = (each.distance + self.distances.get(each.finalist.genome, each.distance)) / 2
             excess = expected_excess(distance, each.result, self.teacher)
+            if self.solves_too(each.result, distance):
+                excess = min(excess, 0)
             self.rate(each.finalist, each.result, excess)
+
+    def solves_too(self, student: Result, distance: float) -> bool:
+        """Where the targets have next to no noise, as with classes that a line parts, a distance
+        is mostly the teacher's own error. There the held-back rows have the last word."""
+        own = max(self.teacher.loss, self.found.teacher.loss)
+        constant = (each.loss for each in self.found.options if not each.genome.inputs)
+        solved = own + distance * self.teacher.loss < SOLVED * next(constant, 0)
+        return solved and 0 <= student.loss <= own
 
     def wide(self) -> list[Genome]:
         """One network like the reference's: on its inputs, or on the best that the cap allows."""
