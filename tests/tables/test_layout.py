@@ -126,11 +126,11 @@ def test_cells_of_several_lines_survive_the_ends_of_chunks(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-8"])
-def test_the_encoding_is_told_wherever_its_sample_ends(rows, encoding, monkeypatch):
-    for n_bytes in range(40, 48):
-        monkeypatch.setattr("autonn.tables.reading.decoding.HEAD_BYTES", n_bytes)
-        found = rows(("a\tb\n" + "서울특별시\t1\n" * 9).encode(encoding))
-        assert found[1:] == [["서울특별시", 1]] * 9
+def test_characters_survive_wherever_a_block_ends(tmp_path, encoding):
+    (tmp_path / "t").write_bytes(("a\tb\r\n" + "서울특별시\t1\r\n" * 40).encode(encoding))
+    for n_cells in range(8, 16):
+        chunks = reader.read_chunks(tmp_path / "t", Reading(chunk_cells=n_cells))
+        assert pd.concat(c.frame for c in chunks).to_numpy().tolist() == [["서울특별시", 1]] * 40
 
 
 def test_every_digit_counts(rows):

@@ -14,6 +14,7 @@ import pyarrow.csv
 from autonn.errors import AutoNNError
 from autonn.tables import numbers
 from autonn.tables.reading import layout
+from autonn.tables.reading.decoding import count
 from autonn.tables.reading.dialect import Dialect, lines_of
 from autonn.tables.reading.evidence import is_marker, is_quantity
 from autonn.tables.reading.limits import MAX_TEXT_BYTES, check_bytes, check_size
@@ -68,7 +69,7 @@ class Body:
         """A frame for each block, or one for all. `line` is the number of the first line."""
         parts, n_rows = [], 0
         for block in filter(None, blocks):
-            n_lines = block.count(b"\n")
+            n_lines = count(block, b"\n")
             if not how.chunk_cells:
                 check_size((n_rows + n_lines) * source.size() / source.stream.tell(), self.width)
                 check_bytes(source.size(), MAX_TEXT_BYTES)

@@ -1,11 +1,11 @@
-"""A source's bytes as blocks of whole lines, in UTF-8."""
+"""A source's bytes as blocks of whole rows, in UTF-8."""
 
 import codecs
 import io
 import re
 from collections.abc import Iterator
-from itertools import count
 
+import numpy as np
 from bs4.dammit import UnicodeDammit
 
 from autonn.errors import AutoNNError
@@ -13,41 +13,53 @@ from autonn.tables.reading.formats import READABLE
 from autonn.tables.reading.source import BLOCK_BYTES, Source
 from autonn.tables.reading.table import Reading
 
-HEAD_BYTES, TAIL_BYTES = 2**24, 2**16
-"""The start of a file, from which its encoding is judged, and the end that may be blank."""
-BINARY = re.compile(r"[\0-\x08\x0e-\x19]")
-"""Characters that no text has more than a few of."""
-FEW = 0.005
+BINARY, FEW = re.compile(r"[\0-\x08\x0e-\x19]"), 0.005
+"""Characters of which no text has more than this share."""
 MOST_CELL_LINES = 1000
-"""For which a quote's partner is awaited. A stray one has none."""
+"""Within which a quote's partner is looked for. A stray one has none."""
+TAIL_BYTES = 2**16
+"""Of a file's end, which may be blank."""
 
 
 def blocks(source: Source, how: Reading, size: int = BLOCK_BYTES) -> Iterator[bytes]:
     """Lines end in a line feed, and blank ones at the end are left out."""
-    file = io.TextIOWrapper(source.stream, encoding_of(source, how))
-    try:
-        for i in count():
-            if not (text := file.read(size)) and i:
-                return
-            end = rest_of_row(file, text)
-            block = (text + end).encode().removeprefix(b"" if i else codecs.BOM_UTF8)
-            yield block if end.endswith("\n") else without_blank_end(block)
-    finally:
-        if not file.closed:
-            file.detach()
+    stream, rest = source.stream, b""
+    data = stream.read(size) + stream.readline(BLOCK_BYTES)
+    encoding = codecs.lookup(encoding_of(data, how))
+    decoder = io.IncrementalNewlineDecoder(encoding.incrementaldecoder(), translate=True)
+
+    def recoded(data: bytes) -> bytes:
+        is_ready = encoding.name == "utf-8" and data.isascii() and b"\r" not in data
+        if is_ready and decoder.getstate() == (b"", 0):
+            return data
+        return decoder.decode(data, final=not stream.peek()).encode()
+
+    text = recoded(data).removeprefix(codecs.BOM_UTF8)
+    while stream.peek():
+        block, rest = whole_rows(rest + text)
+        if len(rest) > BLOCK_BYTES:
+            raise AutoNNError(f"It has a line of over {BLOCK_BYTES:,} bytes, which is the limit.")
+        if block:
+            yield block
+        text = recoded(stream.read(size) + stream.readline(BLOCK_BYTES))
+    yield without_blank_end(rest + text)
 
 
-def rest_of_row(file: io.TextIOWrapper, text: str) -> str:
-    """To the end of the line, and of any quoted cell of several lines that is open there."""
-    end = file.readline(BLOCK_BYTES)
-    if len(end) == BLOCK_BYTES:
-        raise AutoNNError(f"It has a line of over {BLOCK_BYTES:,} characters, which is the limit.")
-    if end and ('"' in text or '"' in end) and (text.count('"') + end.count('"')) % 2:
-        for _ in range(MOST_CELL_LINES):
-            end += (line := file.readline(BLOCK_BYTES))
-            if not line or line.count('"') % 2:
-                break
-    return end
+def count(block: bytes, character: bytes) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+
+
+def whole_rows(text: bytes) -> tuple[bytes, bytes]:
+    """Cut at the last line's end that is not inside a quoted cell."""
+    end = last = text.rfind(b"\n") + 1
+    is_open = b'"' in text and (count(text, b'"') - text.count(b'"', end)) % 2
+    for _ in range(MOST_CELL_LINES if is_open else 0):
+        start = text.rfind(b"\n", 0, max(0, end - 1)) + 1
+        if text.count(b'"', start, end) % 2:
+            return text[:start], text[start:]
+        end = start
+    return text[:last], text[last:]
 
 
 def without_blank_end(block: bytes) -> bytes:
@@ -59,17 +71,15 @@ def without_blank_end(block: bytes) -> bytes:
     return block[: len(block) - n_blank] + b"\n"
 
 
-def encoding_of(source: Source, how: Reading) -> str:
-    head = source.stream.read(HEAD_BYTES) + source.stream.readline(HEAD_BYTES)
-    source.stream.seek(0)
+def encoding_of(head: bytes, how: Reading) -> str:
     found = UnicodeDammit(head, user_encodings=["utf-8", how.encoding or "cp1252"])
+    # The head ends at a byte of a line feed, which in UTF-16 is half a character.
     encoding = how.notation.encoding or found.detector.sniffed_encoding or found.original_encoding
     try:
         start = head[:4096].decode(encoding or "utf-8", "replace")
     except LookupError:
         raise AutoNNError(f"There is no encoding {encoding!r}.") from None
     if len(BINARY.findall(start)) > 1 + FEW * len(start):
-        is_wide = not BINARY.search(start[::2])
-        hint = " If it is UTF-16 text, give --encoding utf-16-le." * is_wide
+        hint = " If it is UTF-16, give --encoding utf-16-le." * (not BINARY.search(start[::2]))
         raise AutoNNError(f"It is a binary file of an unknown format. {READABLE}{hint}")
     return encoding or "utf-8"

@@ -1,10 +1,11 @@
 """Reads text whose cells are separated, as in CSV, or aligned with spaces or tabs."""
 
-import csv
-import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from autonn.tables import numbers
 from autonn.tables.reading import decoding, layout
@@ -15,34 +16,36 @@ from autonn.tables.reading.limits import check_size
 from autonn.tables.reading.source import BLOCK_BYTES, Source
 from autonn.tables.reading.table import Reading, Table
 
-SAMPLE_LINES, LEAST_LINES, SAMPLE_BYTES = 200, 4, 2**19
+SAMPLE_LINES, LEAST_LINES, SAMPLE_BYTES = 100, 8, 2**16
 """The most and the fewest lines that show the layout, and about how much they may take."""
-CELL_BYTES = 8
+CELL_BYTES = 10
 """About, to turn a number of cells into a size of block."""
-ONE_COLUMN = Dialect("\x1f")
-CLEAR_CELLS = 20
-"""So many cells that have only one reading settle the decimal mark."""
+ONE_COLUMN, TURNED = Dialect("\x1f"), Dialect("\x1f", quote=None)
+"""With a separator that no text holds."""
+CLEAR_CELLS, MARKED_CELLS = 20, 30
+"""So many cells that have only one reading settle the decimal mark. Of each column, the second
+number are looked at."""
 
 
 def read(source: Source, how: Reading) -> Iterator[Table]:
-    size = how.chunk_cells * CELL_BYTES if how.chunk_cells else BLOCK_BYTES
+    size = min(BLOCK_BYTES, how.chunk_cells * CELL_BYTES) if how.chunk_cells else BLOCK_BYTES
     blocks = decoding.blocks(source, how, size)
     first = next(blocks)
     dialect = dialect_of(first_lines(first), how) or ONE_COLUMN
     rows, ends = first_rows(first, dialect)
+    separator = None if dialect is ONE_COLUMN else dialect.name
     check_size(0, max(map(len, rows)))
     if transposed := layout.is_transposed(rows, how):
         first = turned(chain([first], blocks), rows, ends, dialect, source)
-        dialect = Dialect(dialect.separator)
+        dialect = TURNED
         rows, ends = first_rows(first, dialect)
 
     header = layout.header_of(rows, how)
     below, n_lines = rows[header.n_rows :], ends[header.n_rows]
-    *_, rest = first.split(b"\n", n_lines)
-    names = fitted_names(header.names, below, dialect, quoted=rest.lstrip().startswith(b'"'))
+    rest = after(first, n_lines)
+    names = fitted_names(header.names, below, dialect, quoted=rest[:99].lstrip().startswith(b'"'))
     columns = zip_longest(names, *(row[: len(names)] for row in below), fillvalue="")
     sample = [column[1:] for column in columns]
-    separator = None if dialect is ONE_COLUMN else dialect.name
     decimal = how.notation.decimal or decimal_of(names, sample, separator, how)
     mark = "," if decimal == "," else "."
     body = Body(dialect, names, types_of(names, sample, how.text(names), mark), mark)
@@ -78,17 +81,29 @@ def turned(
 ) -> bytes:
     """The text with its columns as lines. R leaves the corner out of the first row."""
     start, width = layout.first_data(rows), layout.usual_width(rows)
-    grid = [["", *row] for row in rows[:start][-1:] if len(row) == width - 1 > 1]
-    body, line = Body(dialect, ["any"] * width, [None] * width), ends[start] + 1
-    for block in chain([next(blocks).split(b"\n", ends[start])[-1]], blocks):
-        n_lines = block.count(b"\n")
-        check_size(width, int((len(grid) + n_lines) * source.size() / source.stream.tell()))
-        grid += body.rows(dialect.squeezed(block), line)
+    body, line, parts = Body(dialect, ["any"] * width, [pa.string()] * width), ends[start] + 1, []
+    for block in chain([after(next(blocks), ends[start])], blocks):
+        n_lines = decoding.count(block, b"\n")
+        check_size(width, int((line + n_lines) * source.size() / source.stream.tell()))
+        parts.append(body.parsed(dialect.squeezed(block), line, n_lines))
         line += n_lines
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=dialect.separator, lineterminator="\n")
-    writer.writerows(zip(*grid, strict=True))
-    return text.getvalue().encode()
+    lines = [joined(column.combine_chunks()) for column in pa.concat_tables(parts).columns]
+    for names in (row for row in rows[:start][-1:] if len(row) == width - 1 > 1):
+        lines = [TURNED.separator.join(pair) for pair in zip(["", *names], lines, strict=True)]
+    return "".join(line.replace("\n", " ") + "\n" for line in lines).encode()
+
+
+def joined(cells: pa.Array) -> str:
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(cells)], cells), TURNED.separator)[
+        0
+    ].as_py()
+
+
+def after(block: bytes, n_lines: int) -> bytes:
+    start = 0
+    for _ in range(n_lines):
+        start = block.index(b"\n", start) + 1
+    return block[start:]
 
 
 def fitted_names(names: list[str], below: Rows, dialect: Dialect, quoted: bool) -> list[str]:
@@ -113,7 +128,8 @@ def decimal_of(
     """The mark that the first rows call for; else a model's, if this file is like its own."""
     found: dict[tuple[str, str], dict[str, float]] = {}
     for name, cells in islice(zip(names, columns, strict=True), 300):
-        read = {cell: numbers.readings(cell) for cell in cells if "," in cell or "." in cell}
+        marked = islice((cell for cell in cells if "," in cell or "." in cell), MARKED_CELLS)
+        read = {cell: numbers.readings(cell) for cell in marked}
         if all(reading or cell.strip() in numbers.MISSING for cell, reading in read.items()):
             found |= {(name, cell): reading for cell, reading in read.items() if reading}
         if sum(len(reading) == 1 for reading in found.values()) >= CLEAR_CELLS:

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,8 @@ from autonn.tables.reading.table import Reading
 
 SAMPLE_LINES, LINE_CHARACTERS = 100, 20_000
 """What is split in every way, to find the right one."""
-TAB, SPACE, NEWLINE = b"\t \n"
+PIECE_BYTES = 2**17
+TAB, SPACE, NEWLINE, QUOTE = b'\t \n"'
 
 
 @dataclass(frozen=True)
@@ -47,21 +48,31 @@ class Dialect:
 
     def squeezed(self, text: bytes) -> bytes:
         """Whole lines of aligned text, with one tab in place of each gap between two cells."""
-        if not self.gap:
-            return text
+        return b"".join(map(self.with_single_tabs, pieces(text))) if self.gap else text
+
+    def with_single_tabs(self, text: bytes) -> bytes:
         codes = np.frombuffer(b"\n" + text + b"\n", np.uint8)
-        is_tab = codes == TAB
-        blank = is_tab | (codes == SPACE) if self.by_spaces else is_tab
+        blank = is_tab = codes == TAB
+        if self.by_spaces:
+            blank = is_tab | (codes == SPACE)
         if self.gap == 2:
             blank = is_tab | (blank & (np.roll(blank, 1) | np.roll(blank, -1)))
-        if b'"' in text:
-            blank = blank & ~np.logical_xor.accumulate(codes == ord('"'))
+        if len(quotes := np.flatnonzero(codes == QUOTE)):
+            lengths = np.diff(quotes, prepend=0, append=len(codes))
+            blank = blank & np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)
         kept = ~blank
-        kept[1:] |= ~blank[:-1]
-        codes, blank = codes[kept], np.flatnonzero(blank[kept])
-        codes[blank] = TAB
-        edges = blank[(codes[blank - 1] == NEWLINE) | (codes[blank + 1] == NEWLINE)]
-        return (np.delete(codes, edges) if len(edges) else codes)[1:-1].tobytes()
+        kept[1:] |= ~blank[:-1] & (codes[:-1] != NEWLINE)
+        codes = codes - blank * (codes - TAB)
+        return codes[1:-1].compress(kept[1:-1]).tobytes().replace(b"\t\n", b"\n")
+
+
+def pieces(text: bytes) -> Iterator[bytes]:
+    """Whole lines, as many as fit the processor's cache."""
+    start = 0
+    while start < len(text):
+        end = text.find(b"\n", start + PIECE_BYTES) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 DIALECTS = (
@@ -128,7 +139,7 @@ def fit_of(dialect: Dialect, text: str, how: Reading) -> Fit:
     width = max(reversed(widths), key=widths.__getitem__)
     regular = [row for row in rows if len(row) == width]
     cells = [
-        cell for row in regular[-min(10, len(regular) // 2) :] for cell in row[:20] if cell.strip()
+        cell for row in regular[-min(5, len(regular) // 2) :] for cell in row[:10] if cell.strip()
     ]
     numeric = sum(is_number(cell) for cell in cells) / max(1, len(cells))
     # Tabs that align leave gaps in the header, where tabs that separate leave none.

@@ -13,8 +13,6 @@ from typing import Any
 from autonn.errors import AutoNNError, listed
 from autonn.tables.reading.source import Source
 
-START_BYTES = 2**18
-"""Enough for the comments with which an ARFF file opens."""
 SIGNATURES = {
     "parquet": rb"PAR1[\0-\x1f]",
     "workbook": rb"\xd0\xcf\x11\xe0",
@@ -46,7 +44,7 @@ NOTES = re.compile(r"(?i)\..*|.*(readme|licen[cs]e|index$).*|.*\.(names|info|md|
 
 def identified(source: Source, resources: ExitStack) -> tuple[str, Source]:
     """The module that reads the table, and the source without its packing."""
-    start = source.start(START_BYTES)
+    start = source.start()
     if start.startswith(ZIP):
         archive = resources.enter_context(zipfile.ZipFile(source.whole()))
         source.stream.seek(0)
@@ -68,7 +66,7 @@ def identified(source: Source, resources: ExitStack) -> tuple[str, Source]:
 def unpacked(packed: Source, unpacking: Callable[..., Any], resources: ExitStack) -> Source:
     check_not_nested(packed)
     stream = resources.enter_context(unpacking(packed.stream))
-    return Source(stream, lambda: packed.size() * stream.tell() / max(1, packed.stream.tell()))
+    return Source.of(stream, lambda: packed.size() * stream.tell() / max(1, packed.stream.tell()))
 
 
 def member_of(archive: zipfile.ZipFile, packed: Source, resources: ExitStack) -> Source:
@@ -81,7 +79,7 @@ def member_of(archive: zipfile.ZipFile, packed: Source, resources: ExitStack) ->
     (member,) = members
     if member.flag_bits & 1:
         raise AutoNNError("This zip needs a password. Unpack it, and name the table.")
-    return Source(resources.enter_context(archive.open(member)), lambda: member.file_size)
+    return Source.of(resources.enter_context(archive.open(member)), lambda: member.file_size)
 
 
 def check_not_nested(packed: Source) -> None:

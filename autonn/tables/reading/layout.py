@@ -63,11 +63,11 @@ def is_transposed(rows: Rows, how: Reading) -> bool:
 
 
 def n_filled(row: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row[:MOST_CELLS])
+    return len(list(filter(str.strip, row[:MOST_CELLS])))
 
 
 def usual_width(rows: Rows) -> int:
-    widths = Counter(len(row) for row in rows if n_filled(row))
+    widths = Counter(len(row) for row in rows if any(map(str.strip, row)))
     return max(reversed(widths), key=lambda width: (width > 1, widths[width]), default=1)
 
 
@@ -175,7 +175,9 @@ def trimmed(frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 
 
 def is_blank(cells: pd.Series) -> pd.Series:
-    return cells.isna() | (cells.dtype.kind == "O" and cells.astype(str).str.strip() == "")
+    if cells.dtype.kind != "O":
+        return cells.isna()
+    return cells.isna() | (cells.astype(str).str.strip() == "")
 
 
 def filled_cells(cells: pd.Series) -> pd.Series:
@@ -184,7 +186,7 @@ def filled_cells(cells: pd.Series) -> pd.Series:
 
 def without_empty_rows(table: Table) -> Table:
     empty = table.frame
-    for i in reversed(range(empty.shape[1])):
+    for i in range(empty.shape[1]):
         if not (blank := is_blank(empty.iloc[:, i])).any():
             return table
         empty = empty if blank.all() else empty[blank]

@@ -43,8 +43,8 @@ def read_chunks(path: Path, how: Reading) -> Iterator[Table]:
     """A file in the pieces that `how` asks for."""
     path, held = path.expanduser(), None
     with explained(path), ExitStack() as resources:
-        size, file = path.stat().st_size, resources.enter_context(path.open("rb"))
-        name, source = formats.identified(Source(file, lambda: size, path), resources)
+        size, file = path.stat().st_size, resources.enter_context(path.open("rb", buffering=0))
+        name, source = formats.identified(Source.of(file, lambda: size, path), resources)
         for table in import_module(f"autonn.tables.reading.{name}").read(source, how):
             if len(table):
                 if held is not None:

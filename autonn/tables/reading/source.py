@@ -4,11 +4,13 @@ import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 from autonn.tables.reading.limits import check_bytes
 
-BLOCK_BYTES = 2**25
+START_BYTES = 2**17
+"""What tells a format. It is enough for the comments with which an ARFF file opens."""
+BLOCK_BYTES = 2**24
 """Read at once. It takes a fraction of a second, and shows how large the whole will be."""
 
 
@@ -18,14 +20,16 @@ class Source:
     path : None for what an archive holds
     """
 
-    stream: IO[bytes]
+    stream: io.BufferedReader
     size: Callable[[], float]
     path: Path | None = None
 
-    def start(self, n_bytes: int) -> bytes:
-        head = self.stream.read(n_bytes)
-        self.stream.seek(0)
-        return head
+    @classmethod
+    def of(cls, stream: Any, size: Callable[[], float], path: Path | None = None) -> "Source":
+        return cls(io.BufferedReader(stream, START_BYTES), size, path)
+
+    def start(self, n_bytes: int = START_BYTES) -> bytes:
+        return self.stream.peek(n_bytes)[:n_bytes]
 
     def whole(self) -> str | io.BytesIO:
         """For a library that jumps about in a file."""
