@@ -14,9 +14,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyreadstat
+from pyarrow import csv
 from scipy.io import arff
 
 from autonn.tables.columns import typed
+from autonn.tables.numbers import MISSING
 from experiments import records
 from testkit import forms
 
@@ -67,11 +69,19 @@ def usual(form: str, frame: pd.DataFrame, folder: Path) -> Path:
     return forms.written(frame, form, folder)
 
 
+def by_pyarrow(path: Path, separator: str = ",", mark: str = ".") -> pd.DataFrame:
+    return csv.read_csv(
+        path,
+        parse_options=csv.ParseOptions(delimiter=separator),
+        convert_options=csv.ConvertOptions(decimal_point=mark, null_values=["", *MISSING]),
+    ).to_pandas()
+
+
 by_spaces, workbook = partial(pd.read_csv, sep=r"\s+"), partial(pd.read_excel, engine="calamine")
 CASES = {
-    "markers": (long_text, partial(pd.read_csv, na_values="?")),
-    "windows": (long_text, pd.read_csv),
-    "semicolons": (long_text, partial(pd.read_csv, sep=";", decimal=",")),
+    "markers": (long_text, by_pyarrow),
+    "windows": (long_text, by_pyarrow),
+    "semicolons": (long_text, partial(by_pyarrow, separator=";", mark=",")),
     "right-aligned": (long_text, by_spaces),
     "runs of tabs": (long_text, by_spaces),
     "write.table": (usual, by_spaces),

@@ -154,7 +154,7 @@ FORMS = {
     "xlsx": by_pandas("t.xlsx", "to_excel", index=False, startrow=2, startcol=1),
     "transposed xlsx": Form("t.xlsx", lambda f, path: f.T.to_excel(path), {"transpose": True}),
     "xls": Form("t.xls", write_xls),
-    "ods": by_pandas("t.ods", "to_excel", index=False),
+    "ods": by_pandas("t.ods", "to_excel", index=False, engine="odf"),
     "parquet": by_pandas("t.parquet", "to_parquet"),
     "stata": Form(
         "t.dta", partial(pd.DataFrame.to_stata, write_index=False, version=118), {}, True

@@ -63,9 +63,10 @@ def among(words: Iterable[str], decimal: str | None) -> list[float]:
 
 
 def bare(text: str) -> str:
-    """Without currency and percent signs, and with an accountant's brackets as a minus."""
+    """Without currency and percent signs, and with an accountant's minus in front."""
     text = unicodedata.normalize("NFKC", text).translate(TIDYING).strip()
     text = f"-{text[1:-1].strip()}" if text[:1] + text[-1:] == "()" else text
+    text = f"-{text[:-1]}" if text.endswith("-") and text[:1].isdigit() else text
     return text.replace("- ", "-", 1) if text.startswith("- ") else text
 
 

@@ -70,6 +70,7 @@ def test_numbers_that_are_names_need_no_option(rows, names):
         '# size town\n1.5 "New York"\n2.25 Oslo\n',
         '"size","town"\n"Fiat 128",1.5,"New York"\n"Volvo",2.25,"Oslo"\n',
         "# From a, b, c, d\nsize,town\n1.5,New York,\n \n2.25,Oslo\n\x1a",
+        "size,town\n1.5,New York\n2.25,Oslo\n,\n,\n\n",
         "sep=;\nsize;town;\n1,5;New York\n2,25;Oslo\n",
         "| size | town |\n|------|------|\n| 1.5 | New York |\n| 2.25 | Oslo |\n",
         'size;town\n1,5;"New\n\n\nYork"\n2,25;"\n\nOslo\n"\n',

@@ -19,7 +19,7 @@ QUOTED = r"'(?:\\.|[^'\\])*'" + r'|"(?:\\.|[^"\\])*"'
 DATA = re.compile(rb"(?im)^[ \t]*@data\b.*\n")
 ATTRIBUTE = re.compile(rf"(?im)^[ \t]*@attribute\s+({QUOTED}|[^\s{{]+)\s*(.*)")
 VALUE = re.compile(rf"{QUOTED}|[^,{{}}\s][^,{{}}]*")
-COMMENT = re.compile(rb"(?m)^[ \t]*%.*")
+COMMENT = re.compile(rb"\n[ \t]*%.*")
 SPARSE_ROW, SPARSE_CELL = (
     re.compile(r"(?m)^[ \t]*\{(.*)\}"),
     re.compile(rf"(\d+)\s+({QUOTED}|[^,]+)"),
@@ -57,12 +57,12 @@ def unquoted(text: str) -> str:
 
 
 def uncommented(block: bytes) -> bytes:
-    return COMMENT.sub(b"", block) if b"%" in block else block
+    return COMMENT.sub(b"\n", b"\n" + block)[1:] if b"%" in block else block
 
 
 def dialect_in(start: str, head: str) -> Dialect:
     """Values are parted by commas or else by blanks, and quoted in either way."""
-    quote = re.search(r"""(?:^|[,\s{])(['"])""", start + COMMENT.sub(b"", head.encode()).decode())
+    quote = re.search(r"""(?:^|[,\s{])(['"])""", start + uncommented(head.encode()).decode())
     found = None if "," in start or "{" in start else dialect_of(lines_of(start), Reading())
     separator, gap = (found.separator, found.gap) if found else (",", 0)
     return Dialect(separator, gap, quote[1] if quote else "'", escape="\\")

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from autonn.errors import AutoNNError
@@ -45,6 +47,18 @@ def types_of(
     return types
 
 
+def has_line_breaks(table: pa.Table) -> bool:
+    texts = (column for column in table.columns if column.type == pa.string())
+    return any(pc.any(pc.match_substring(column, "\n")).as_py() for column in texts)
+
+
+def joined(parts: Sequence[pa.Table]) -> pd.DataFrame:
+    try:
+        return pa.concat_tables(parts, promote_options="permissive").to_pandas()
+    except (pa.ArrowTypeError, pa.ArrowInvalid):  # a column has words in some parts only
+        return pd.concat([part.to_pandas() for part in parts], ignore_index=True)
+
+
 @dataclass(frozen=True)
 class Body:
     """names : with "" for a column that has none; mark : the decimal mark of plain numbers"""
@@ -73,24 +87,22 @@ class Body:
             if not how.chunk_cells:
                 check_size((n_rows + n_lines) * source.size() / source.stream.tell(), self.width)
                 check_bytes(source.size(), MAX_TEXT_BYTES)
-            frame = self.parsed(self.dialect.squeezed(block), line, n_lines).to_pandas()
-            frame.index += n_rows
-            n_rows, line = n_rows + len(frame), line + n_lines
+            parts.append(self.parsed(self.dialect.squeezed(block), line, n_lines))
+            start, n_rows, line = n_rows, n_rows + len(parts[-1]), line + n_lines
             if how.chunk_cells:
+                frame = parts.pop().to_pandas().set_axis(range(start, n_rows))
                 yield layout.trimmed(frame, self.names)
-            else:
-                parts.append(frame)
         if parts:
-            yield layout.trimmed(pd.concat(parts) if len(parts) > 1 else parts[0], self.names)
+            yield layout.trimmed(joined(parts), self.names)
 
     def parsed(self, block: bytes, line: int, n_lines: int) -> pa.Table:
         """Whatever pyarrow refuses, or may misread, is first gone through line by line."""
         quote = (self.dialect.quote or "").encode()
         quoted = bool(quote) and quote in block
-        if not (quoted and b" " + quote in block and self.has_spaced_quotes(block, quote)):
+        if not (quoted and self.has_spaced_quotes(block, quote)):
             try:
                 table = self.by_pyarrow(block, quoted)
-                if not quoted or table.num_rows == n_lines:
+                if not quoted or table.num_rows == n_lines or not has_line_breaks(table):
                     return table
             except pa.ArrowInvalid:
                 pass
@@ -101,8 +113,10 @@ class Body:
         return plain.by_pyarrow(clean.getvalue().encode() or b"\n", True, clean.tell())
 
     def has_spaced_quotes(self, block: bytes, quote: bytes) -> bool:
-        separator = re.escape(self.dialect.separator.encode())
-        return bool(re.search(rb"%b +%b|\n +%b" % (separator, quote, quote), b"\n" + block))
+        """As in `1, "a"`, where pyarrow would take the quotes for part of the cell."""
+        codes = np.frombuffer(block, np.uint8)
+        opening = np.flatnonzero(codes == ord(quote))[::2]
+        return bool((codes[opening - 1] == ord(" ")).any())
 
     def by_pyarrow(self, block: bytes, quoted: bool, piece: int = 0) -> pa.Table:
         keys, dialect = [str(i) for i in range(self.width)], self.dialect

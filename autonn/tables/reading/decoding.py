@@ -63,12 +63,13 @@ def whole_rows(text: bytes) -> tuple[bytes, bytes]:
 
 
 def without_blank_end(block: bytes) -> bytes:
-    """Old Windows programs end a file with Ctrl-Z."""
+    """Nor the run of empty rows that a spreadsheet leaves below a table, nor an old Ctrl-Z."""
     tail = block[-TAIL_BYTES:]
-    n_blank = len(tail) - len(tail.rstrip(b" \n\x1a"))
-    if n_blank == 1 and tail.endswith(b"\n"):
-        return block
-    return block[: len(block) - n_blank] + b"\n"
+    kept = tail.rstrip(b" \n\x1a")
+    padding = kept.find(b"\n", len(kept.rstrip(b" \n,;\t")))
+    if padding >= 0 and kept.count(b"\n", padding) > 1:
+        kept = kept[:padding]
+    return block if kept + b"\n" == tail else block[: len(block) - len(tail)] + kept + b"\n"
 
 
 def encoding_of(head: bytes, how: Reading) -> str:

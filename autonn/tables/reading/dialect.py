@@ -62,8 +62,9 @@ class Dialect:
             blank = blank & np.repeat(np.arange(len(lengths)) % 2 == 0, lengths)
         kept = ~blank
         kept[1:] |= ~blank[:-1] & (codes[:-1] != NEWLINE)
-        codes = codes - blank * (codes - TAB)
-        return codes[1:-1].compress(kept[1:-1]).tobytes().replace(b"\t\n", b"\n")
+        codes = (codes - blank * (codes - TAB)).compress(kept)
+        is_last = (codes[:-1] == TAB) & (codes[1:] == NEWLINE)
+        return (codes[:-1].compress(~is_last) if is_last.any() else codes[:-1])[1:].tobytes()
 
 
 def pieces(text: bytes) -> Iterator[bytes]:

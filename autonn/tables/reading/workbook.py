@@ -61,6 +61,8 @@ def sheet_of(names: list[str], load: Callable[[str], Any], how: Reading) -> Any:
     wanted = how.notation.sheet
     if wanted is None:
         sheets = {s.name: s for s in map(load, names) if s.height > 1}
+        # Beside a table, a sheet of one column is a note.
+        sheets = {name: s for name, s in sheets.items() if s.width > 1} or sheets
         if how.learnt.notation.sheet in sheets:
             return sheets[how.learnt.notation.sheet]
         if len(sheets) > 1:
