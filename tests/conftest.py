@@ -1,3 +1,4 @@
+import os
 import signal
 from types import SimpleNamespace
 
@@ -6,6 +7,8 @@ from hypothesis import settings
 
 from autonn.cli import main
 
+# These send signals, and limit the size of files.
+collect_ignore = [] if os.name == "posix" else ["run/test_survival.py"]
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

@@ -23,7 +23,7 @@ def text_of(page):
     return (ROOT / f"{page}.md").read_text("utf-8")
 
 
-@pytest.mark.skipif(not shutil.which("gcc"), reason="an example needs gcc")
+@pytest.mark.skipif(os.name != "posix" or not shutil.which("gcc"), reason="they need bash and gcc")
 def test_the_examples_run_in_order(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
