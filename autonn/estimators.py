@@ -3,6 +3,7 @@
 import os
 import signal
 import warnings
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, Self
 
@@ -12,8 +13,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, Transfo
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
+from autonn.answers.rows import Answers
+from autonn.answers.thresholds import threshold_table
 from autonn.errors import AutoNNError, AutoNNWarning
-from autonn.model.predicting import Predicted, notices, predict
+from autonn.model.predicting import notices
 from autonn.networks.stack import Array
 from autonn.options import Settings, is_object
 from autonn.report import frames, sentences
@@ -131,12 +134,54 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
             )
         return table
 
-    def _predicted(self, X: Any) -> Predicted:
-        findings = self._findings
-        predicted = predict(findings.schema, findings.model, self._table(X))
-        for notice in notices(predicted.unfamiliar):
+    def _answers(self, X: Any) -> Answers:
+        return Answers.to(self._findings, self._table(X))
+
+    def _noticed(self, X: Any) -> Answers:
+        answers = self._answers(X)
+        for notice in notices(answers.predicted.unfamiliar):
             warnings.warn(notice, AutoNNWarning, stacklevel=3)
-        return predicted
+        return answers
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> Array:
+        """(n_rows, 2): the low and high ends that hold this share of the true values.
+
+        With several outputs it is (n_rows, n_outputs, 2).
+        """
+        ends = self._noticed(X).intervals(level)
+        return ends[:, 0] if ends.shape[1] == 1 else ends
+
+    def check(self, X: Any) -> pd.DataFrame:
+        """For each row, whether it is like those of training (`trusted`), and if not `why`."""
+        return indexed_like(X, self._answers(X).checked())
+
+    def explain(self, X: Any, of: Any = None) -> pd.DataFrame:
+        """`base` and each input's Shapley value, which sum to the prediction or to log odds.
+
+        `of` names the class or the target. By default it is the positive class of two, and the
+        predicted one of more.
+        """
+        return indexed_like(X, self._noticed(X).explained(of))
+
+    @property
+    def thresholds_(self) -> pd.DataFrame:
+        return threshold_table(self._findings)
+
+    def suggest(
+        self,
+        goal: float | str,
+        fixed: Mapping[Any, Any] | None = None,
+        within: Mapping[Any, Any] | None = None,
+        minimise: str | None = None,
+    ) -> pd.DataFrame:
+        """Different settings of the inputs that reach `goal`: a number, "max" or "min".
+
+        `fixed` gives some inputs a value, `within` gives others (low, high) or some labels, and
+        `minimise` names one that should be as low as the goal allows.
+        """
+        from autonn.answers.suggesting import suggest
+
+        return suggest(self._findings, goal, fixed, within, minimise)
 
     def transform(self, X: Any) -> Any:
         """The selected columns, as they were given."""
@@ -230,7 +275,7 @@ class AutoNNRegressor(RegressorMixin, AutoNN):
         return Target(tuple(table.names.names), np.column_stack(columns))
 
     def predict(self, X: Any) -> Array:
-        values = self._predicted(X).values
+        values = self._noticed(X).predicted.values
         return values[:, 0] if values.shape[1] == 1 else values
 
     def __sklearn_tags__(self) -> Any:
@@ -267,12 +312,18 @@ class AutoNNClassifier(ClassifierMixin, AutoNN):
 
     def predict_proba(self, X: Any) -> Array:
         """(n_rows, n_classes), in the order of `classes_`."""
-        return self._predicted(X).values
+        return self._noticed(X).predicted.values
 
     def predict(self, X: Any) -> Array:
         """The likeliest class, or with `error_costs` or a label metric the best one to name."""
-        labels = self._predicted(X).labels
+        labels = self._noticed(X).predicted.labels
         return self.classes_[labels]
+
+
+def indexed_like(X: Any, frame: pd.DataFrame) -> pd.DataFrame:
+    return (
+        frame.set_axis(X.index) if isinstance(X, pd.DataFrame) and len(X) == len(frame) else frame
+    )
 
 
 def name_of(y: Any) -> str:

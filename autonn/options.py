@@ -46,7 +46,7 @@ def seconds(text: str) -> float:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Settings:
-    """The parameters of the estimators. Nothing is checked until `check`, as scikit-learn asks."""
+    """The parameters of the estimators. As scikit-learn asks, only `validate` checks them."""
 
     strategy: str = option(
         "genetic",
@@ -97,7 +97,7 @@ class Settings:
     verbose: int = 0
     run_dir: Any = None
 
-    def check(self) -> None:
+    def validate(self) -> None:
         check_choices(self)
         lowest = {"population": 2, "generations": 0, "patience": 1, "trials": 0, "max_inputs": 1}
         lowest |= {"gap": 0, "committee": 1, "max_weights": 1, "memory": 1}

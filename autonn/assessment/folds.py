@@ -76,10 +76,13 @@ class OuterFold:
         rule = self.training.problem.objective.rule
         return rule.labelled(predictions, self.selection.pick.threshold)
 
-    def predictions(self, rows: Array) -> Predictions:
+    def values(self, rows: Array) -> Array:
         """Of this fold's pick."""
         columns = [self.training.problem.columns[i].take(rows) for i in self.selection.inputs]
-        return self.beside_truth(rows, self.model.predict(columns, len(rows)))
+        return self.model.predict(columns, len(rows))
+
+    def predictions(self, rows: Array) -> Predictions:
+        return self.beside_truth(rows, self.values(rows))
 
     @property
     def model(self) -> Predictor:

@@ -7,7 +7,7 @@ import numpy as np
 from autonn.assessment.figures import figures
 from autonn.assessment.intervals import SCORE_BLOCKS, assess
 from autonn.errors import AutoNNError
-from autonn.model.predicting import notices, predict
+from autonn.model.predicting import NewRows, notices, predict
 from autonn.problem.dataset import checked_weights
 from autonn.problem.metrics import Cost, Metric, Predictions, Rmse, default_metric
 from autonn.problem.objective import scorer_of, trial_predictions
@@ -24,7 +24,7 @@ def score_table(findings: Findings, table: Table, metric: Metric | None = None) 
     """The assessment and figures on `table`, with weights and groups if it has their columns."""
     schema, roles = findings.schema, findings.provenance.roles
     target = schema.target_in(table)
-    predicted = predict(schema, findings.model, table)
+    predicted = predict(schema, findings.model, NewRows.of(schema, findings.model, table))
     weight, group = (name and table.names.near(name) for name in (roles.weight, roles.group))
     given = typed(table, weight[0], "number").values if weight else 1
     weights = checked_weights(np.where(target.known, given, 0), len(table))

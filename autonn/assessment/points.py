@@ -36,21 +36,30 @@ class Assess(Job[Predicted, Assessment]):
         return assess(data.metric, data.predictions, self.method)
 
 
-def score_others(
+def held_out_by_option(
     selection: Selection, models: Models, folds: Sequence[OuterFold]
+) -> dict[Option, Predictions]:
+    """For the evidence rows, by each model's counterparts, as far as there was time for those."""
+    found = {}
+    for option, model in models.items() if folds else ():
+        twins = [fold.picking(counterpart(option, model, selection, fold)) for fold in folds]
+        if all(each.selection.pick in each.models for each in twins):
+            values = [each.values(each.evidence_rows) for each in twins]
+            found[option] = pooled(twins, values)
+    return found
+
+
+def score_others(
+    held_out: dict[Option, Predictions], pick: Option, folds: Sequence[OuterFold]
 ) -> Round[dict[Option, Assessment]]:
-    """Of all `models` but the pick, as far as there is time. A mean's interval takes less time
-    than a worker needs to import SciPy's statistics, so it is made at home."""
+    """Of all but the pick, as far as there is time. A mean's interval takes less time than a
+    worker needs to import SciPy's statistics, so it is made at home."""
     if not folds:
         return {}
     problem, tasks = folds[0].training.problem, dict[Option, Task]()
     metric = problem.objective.headline(problem.target.values)
-    for option in (each for each in models if each is not selection.pick):
-        twins = [
-            fold.picking(counterpart(option, models[option], selection, fold)) for fold in folds
-        ]
-        if all(each.selection.pick in each.models for each in twins):
-            made = pooled(twins, [each.predictions(each.evidence_rows).values for each in twins])
+    for option, made in held_out.items():
+        if option is not pick:
             job = Assess(folds[0].method, zlib.crc32(made.values.tobytes()))
             data = Predicted(metric, made)
             tasks[option] = Task(job, data, problem.target.name, 0, Priority.LAST, metric.is_mean)
@@ -60,6 +69,8 @@ def score_others(
 
 def counterpart(option: Option, model: Predictor, selection: Selection, fold: OuterFold) -> Option:
     """With a holdout, the option itself. Else what the fold's own search offers in its place."""
+    if option is selection.pick:
+        return fold.selection.pick
     if option in fold.selection.options:
         return option
     if option is selection.reference:

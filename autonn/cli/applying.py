@@ -1,34 +1,26 @@
-"""The commands that use a finished model: predict, score, report and export."""
+"""Chooses a finished model, and the commands score, report and export."""
 
 import json
-import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
+from autonn.answers.thresholds import at_threshold
 from autonn.cli import complain
 from autonn.cli.parser import given
-from autonn.errors import AutoNNError, listed, printable, suggestion
-from autonn.model import predicting
+from autonn.errors import AutoNNError, listed, suggestion
 from autonn.options import Notation
-from autonn.report import sheet_files, sheets
 from autonn.results import archive
 from autonn.results.findings import Findings
 from autonn.results.scores import figures_by_name
 from autonn.storage.files import check_spared, digest_of
 from autonn.storage.records import as_json
 from autonn.storage.run_folder import RunFolder
-from autonn.tables import numbers
 from autonn.tables.reading import reader
-from autonn.tables.reading.table import Reading, Table
+from autonn.tables.reading.table import Reading
 from autonn.tables.text import Names
-
-CHUNK_CELLS = 2_000_000
-"""Cells that `predict` reads at once, so that a file of any length fits in memory."""
 
 
 def models(options: Namespace) -> list[Findings]:
@@ -49,8 +41,18 @@ def models(options: Namespace) -> list[Findings]:
             "The reference has its own size, so give it without --at or --at-weights."
         )
     if limited:
-        return [findings.at(options.at, options.at_weights) for findings in found]
-    return [findings.at_reference() for findings in found] if options.reference else found
+        found = [findings.at(options.at, options.at_weights) for findings in found]
+    found = [findings.at_reference() for findings in found] if options.reference else found
+    threshold = getattr(options, "threshold", None)
+    return found if threshold is None else [at_threshold(each, threshold) for each in found]
+
+
+def one_model(options: Namespace) -> Findings:
+    if len(found := models(options)) > 1:
+        raise AutoNNError(
+            f"The run has the targets {listed(f.name for f in found)}. Pick one with --target."
+        )
+    return found[0]
 
 
 def check_out(options: Namespace, found: Sequence[Findings], *others: Path) -> None:
@@ -68,32 +70,6 @@ def check_out(options: Namespace, found: Sequence[Findings], *others: Path) -> N
     check_spared(options.out, [*digests, *found[0].provenance.files])
 
 
-def predict(options: Namespace) -> None:
-    found, unfamiliar = models(options), predicting.Unfamiliar()
-    check_out(options, found, RunFolder(Path(options.run).expanduser()).report)
-
-    def frames() -> Iterator[pd.DataFrame]:
-        for table in tables_of(options, found):
-            carried = table.frame[table.names.many(options.carry, "The carried column")]
-            parts, counted = [carried.reset_index(drop=True)], predicting.Unfamiliar()
-            for findings in found:
-                predicted = predicting.predict(findings.schema, findings.model, table)
-                counted |= predicted.unfamiliar  # an input of several targets counts once
-                made = sheets.predicted(findings.schema, predicted.values, predicted.labels)
-                parts.append(made.add_suffix(f"_{findings.name}") if len(found) > 1 else made)
-            unfamiliar.update(counted)
-            yield pd.concat(parts, axis=1)
-
-    if options.out:
-        sheet_files.write(frames(), options.out)
-    else:
-        if hasattr(sys.stdout, "reconfigure"):
-            sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-        sys.stdout.writelines(map(printable, sheet_files.as_text(frames())))
-    for notice in predicting.notices(unfamiliar):
-        complain(f"Notice: {notice}")
-
-
 def reading_for(options: Namespace, found: Sequence[Findings]) -> Reading:
     """A carried column stays as it was typed, as the labels of each model do."""
     readings = [each.reading(Notation(**given(options, Notation))) for each in found]
@@ -103,31 +79,6 @@ def reading_for(options: Namespace, found: Sequence[Findings]) -> Reading:
         return set(carried).union(*(each.text(header) for each in readings))
 
     return replace(readings[0], text=as_typed)
-
-
-def tables_of(options: Namespace, found: Sequence[Findings]) -> Iterable[Table]:
-    if bool(options.set) == bool(options.file):
-        raise AutoNNError("Give either a FILE, or one case with --set NAME=VALUE for each input.")
-    how = reading_for(options, found)
-    if options.set:
-        return [one_case(options.set, found, how.notation)]
-    return reader.read_chunks(Path(options.file), replace(how, chunk_cells=CHUNK_CELLS))
-
-
-def one_case(pairs: Sequence[str], found: Sequence[Findings], notation: Notation) -> Table:
-    """Names and values may hold `=` too, so the split that gives a known name is taken."""
-    known, cells = Names(dict.fromkeys(name for each in found for name in each.schema.columns)), {}
-    for pair in pairs:
-        splits = [(pair[:i], pair[i + 1 :]) for i, letter in enumerate(pair) if letter == "="]
-        if not splits:
-            raise AutoNNError(f"--set takes NAME=VALUE, and got {pair!r}.")
-        name, value = next((split for split in splits if known.near(split[0])), splits[0])
-        cells[known.one(name, "The input")] = value
-    if found[0].schema.notation.decimal == "," and notation.decimal is None:
-        for name, value in cells.items():  # whoever types it may not write as the table did
-            if "." in value and len(set(numbers.readings(value).values())) > 1:
-                raise numbers.ambiguous(name, value)
-    return Table(pd.DataFrame([cells], dtype=object), notation, from_file=True)
 
 
 def score(options: Namespace) -> None:
@@ -162,11 +113,7 @@ def report(options: Namespace) -> None:
 def export(options: Namespace) -> None:
     from autonn.model.export import export as write
 
-    found = models(options)
-    if len(found) > 1:
-        raise AutoNNError(
-            f"The run has the targets {listed(f.name for f in found)}. Pick one with --target."
-        )
-    check_out(options, found)
-    write(found[0].schema, found[0].model, options.out, options.format)
+    findings = one_model(options)
+    check_out(options, [findings])
+    write(findings.schema, findings.model, options.out, options.format)
     print(options.out)

@@ -84,8 +84,9 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     status.add_argument("runs", nargs="+", metavar="DIR")
 
     choosing = ("at", "weights", "reference", "which")
+    deciding = (*choosing, "threshold")
     predict = command(
-        "predict", "applying", "predict the rows of a file, or one case", "run", *choosing
+        "predict", "predicting", "predict a file's rows, or one case", "run", *deciding, "table"
     )
     predict.add_argument("file", nargs="?", metavar="FILE", help=COMMON["file"][1]["help"])
     predict.add_argument(
@@ -101,12 +102,27 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
         help="columns to copy to the output, such as an id",
     )
     predict.add_argument(
-        "--out", metavar="PATH", help="a .csv, .tsv, .xlsx or .parquet; CSV on stdout by default"
+        "--interval", type=float, metavar="LEVEL", help="add low and high, at a level such as 0.9"
     )
-    command("score", "applying", "score a model on other rows", "run", "file", *choosing, "json")
+    predict.add_argument(
+        "--check", action="store_true", help="say whether each row is like those of training"
+    )
+    predict.add_argument(
+        "--reasons", type=int, metavar="N", help="name the N inputs that move each prediction most"
+    )
+    suggest = command(
+        "suggest", "predicting", "find inputs that reach a goal", "run", *choosing, "table"
+    )
+    suggest.add_argument("--goal", required=True, help="a number, max or min")
+    suggest.add_argument("--set", action="append", metavar="NAME=VALUE", help="fix an input")
+    suggest.add_argument(
+        "--within", action="append", metavar="NAME=LOW:HIGH", help="bound an input"
+    )
+    suggest.add_argument("--minimise", metavar="COLUMN", help="the input to use the least of")
+    command("score", "applying", "score a model on other rows", "run", "file", *deciding, "json")
     report = command("report", "applying", "write a model's report again", "run")
     report.add_argument("--out", metavar="HTML", help="where to write; beside the model by default")
-    export = command("export", "applying", "write a model as ONNX or C", "run", *choosing)
+    export = command("export", "applying", "write a model as ONNX or C", "run", *deciding)
     export.add_argument("--format", choices=("onnx", "c"), help="by default, the ending of --out")
     export.add_argument("--out", required=True, metavar="PATH")
     inspect = command(
@@ -138,6 +154,14 @@ COMMON: dict[str, tuple[str, dict[str, Any]]] = {
     "reference": (
         "--reference",
         {"action": "store_true", "help": "use the most accurate model, whatever its size"},
+    ),
+    "threshold": (
+        "--threshold",
+        {"type": float, "metavar": "P", "help": "name the positive class from this probability on"},
+    ),
+    "table": (
+        "--out",
+        {"metavar": "PATH", "help": "a .csv, .tsv, .xlsx or .parquet; CSV on stdout by default"},
     ),
     "which": ("--target", {"metavar": "COLUMN", "help": "which target, where the run has several"}),
 }

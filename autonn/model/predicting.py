@@ -13,6 +13,7 @@ from autonn.networks.stack import Array
 from autonn.tables.columns import Column, typed
 from autonn.tables.encoding.number import Number
 from autonn.tables.reading.table import Table
+from autonn.tables.target import exposure_in
 
 
 class Unlike(Enum):
@@ -38,27 +39,42 @@ class Predicted:
     unfamiliar: Unfamiliar
 
 
-def columns_of(schema: Schema, model: Predictor, table: Table) -> list[Column]:
-    """The model's inputs, with the types and on the scales that they had in training."""
-    sources = dict(zip(model.inputs, schema.sources(table, model.inputs), strict=True))
-    table, columns = schema.completed(table, sources), []
-    for known in model.encoder.inputs:
-        column = typed(table, sources[known.name], known.kind, known.style, merge=False)
-        columns.append(known.in_own_units(column) if isinstance(known, Number) else column)
-    return columns
+@dataclass(frozen=True)
+class NewRows:
+    """columns  : the model's inputs, with the types and on the scales that they had in training
+    exposure : (n_rows, 1), to which the predictions are proportional; else ones
+    """
+
+    columns: list[Column]
+    exposure: Array
+
+    def __len__(self) -> int:
+        return len(self.exposure)
+
+    @classmethod
+    def of(cls, schema: Schema, model: Predictor, table: Table) -> "NewRows":
+        names = [*model.inputs, *filter(None, [schema.exposure])]
+        sources = dict(zip(names, schema.sources(table, names), strict=True))
+        table, columns = schema.completed(table, sources), []
+        for known in model.encoder.inputs:
+            column = typed(table, sources[known.name], known.kind, known.style, merge=False)
+            columns.append(known.in_own_units(column) if isinstance(known, Number) else column)
+        if schema.exposure is None:
+            return cls(columns, np.ones((len(table), 1)))
+        return cls(columns, exposure_in(table, sources[schema.exposure])[:, None])
 
 
-def predict(schema: Schema, model: Predictor, table: Table) -> Predicted:
-    columns, unfamiliar = columns_of(schema, model, table), Unfamiliar()
-    values, floor = model.predict(columns, len(table)), model.committee.calibration.floor
+def predict(schema: Schema, model: Predictor, rows: NewRows) -> Predicted:
+    values, floor = model.predict(rows.columns, len(rows)), model.committee.calibration.floor
     floored: Any = floor is not None and (values <= floor).any(axis=1)
-    for known, column in zip(model.encoder.inputs, columns, strict=True):
+    unfamiliar = Unfamiliar()
+    for known, column in zip(model.encoder.inputs, rows.columns, strict=True):
         way = Unlike.FAR if isinstance(known, Number) else Unlike.UNSEEN
         unfamiliar[known.name, way] = known.count_unfamiliar(column, floored)
         if known.name not in schema.with_gaps:
             n_missing = int(np.count_nonzero(column.missing)) - column.n_infinite
             unfamiliar[known.name, Unlike.MISSING] = n_missing
-    return Predicted(values, model.committee.decide(values), +unfamiliar)
+    return Predicted(values * rows.exposure, model.committee.decide(values), +unfamiliar)
 
 
 def notices(unfamiliar: Unfamiliar) -> list[str]:

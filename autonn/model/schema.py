@@ -25,6 +25,8 @@ class Schema:
     notation      : how the table was read, and `separator` what parted its cells
     codebooks     : of the targets, and of the inputs of any of the models
     with_gaps     : those inputs that had missing cells
+    exposure      : the column to which the prediction is proportional
+    target_range  : the lowest and the highest value of a number, for each unit of exposure
     """
 
     targets: list[str]
@@ -37,6 +39,8 @@ class Schema:
     separator: str | None = None
     codebooks: dict[str, Codebook] = field(default_factory=dict)
     with_gaps: list[str] = field(default_factory=list)
+    exposure: str | None = None
+    target_range: list[float] = field(default_factory=list)
 
     @cached_property
     def learnt(self) -> Learnt:

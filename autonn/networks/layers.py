@@ -152,20 +152,42 @@ class Hidden:
 def scores_of(weights: Weights, activations: Sequence[type[Linear]], X: Array) -> Array:
     """What trained layers give: (n_rows, n_features) to (n_members, n_outputs, n_rows)."""
 
-    def affine(layer: Array, values: Array) -> Array:
-        if values.ndim == 2:
-            sums = layer[:, :, :-1].reshape(prod(layer.shape[:2]), len(values)) @ values
-            sums = sums.reshape(*layer.shape[:2], len(X))
-        else:
-            sums = layer[:, :, :-1] @ values
+    def affine(layer: Array) -> Array:
+        sums = layer[:, :, :-1].reshape(prod(layer.shape[:2]), X.shape[1]) @ X.T
+        sums = sums.reshape(*layer.shape[:2], len(X))
         sums += layer[:, :, -1:]
         return sums
 
     if not activations:
         skip = weights["skip"]
         return skip[:, :, :-1] @ X.T + skip[:, :, -1:]
-    values = affine(weights["w0"], X.T)
+    values = later_layers(weights, activations, affine(weights["w0"]))
+    return values + affine(weights["skip"]) if "skip" in weights else values
+
+
+def first_layer(weights: Weights) -> tuple[Array, Array]:
+    """All that reads the features, over all members: (n_sums, n_features), and (n_sums,) biases."""
+    layers = [weights[name] for name in ("w0", "skip") if name in weights]
+    both = np.concatenate([layer.reshape(-1, layer.shape[2]) for layer in layers])
+    return both[:, :-1], both[:, -1]
+
+
+def onward(weights: Weights, activations: Sequence[type[Linear]], sums: Array) -> Array:
+    """`scores_of`, from the (n_sums, n_rows) sums of `first_layer`, which it overwrites."""
+    n_members, n_rows = max(map(len, weights.values())), sums.shape[1]
+    n_units = prod(weights["w0"].shape[:2]) if activations else 0
+    skipped = sums[n_units:].reshape(n_members, -1, n_rows) if "skip" in weights else 0
+    if not activations:
+        return np.asarray(skipped)
+    return (
+        later_layers(weights, activations, sums[:n_units].reshape(n_members, -1, n_rows)) + skipped
+    )
+
+
+def later_layers(weights: Weights, activations: Sequence[type[Linear]], values: Array) -> Array:
     for i, activation in enumerate(activations):
         activation(values).forward(values)
-        values = affine(weights[f"w{i + 1}"], values)
-    return values + affine(weights["skip"], X.T) if "skip" in weights else values
+        layer = weights[f"w{i + 1}"]
+        values = layer[:, :, :-1] @ values
+        values += layer[:, :, -1:]
+    return values

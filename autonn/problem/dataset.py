@@ -81,6 +81,7 @@ class Dataset:
             separator=table.separator,
             codebooks=codebooks,
             with_gaps=[column.name for column in used if column.missing.any()],
+            target_range=[] if target.classes else [target.values.min(), target.values.max()],
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from autonn.answers.rows import Answers
 from autonn.model.schema import Schema
 from autonn.networks.stack import Array
 from autonn.report.sheet_files import write
@@ -21,6 +22,25 @@ def predicted(schema: Schema, values: Array, labels: Array | None) -> pd.DataFra
     frame = pd.DataFrame(values, columns=[f"p_{label}" for label in schema.classes])
     frame.insert(0, "prediction", schema.class_array[labels])
     return frame
+
+
+def answered(
+    answers: Answers, level: float | None, check: bool, n_reasons: int | None
+) -> pd.DataFrame:
+    """The predictions, and whatever else is asked for."""
+    schema, made = answers.schema, answers.predicted
+    parts = [predicted(schema, made.values, made.labels)]
+    several = len(schema.targets) > 1
+    suffixes = [f"_{name}" for name in schema.targets] if several else [""]
+    if level is not None:
+        names = [end + suffix for suffix in suffixes for end in ("low", "high")]
+        parts.append(pd.DataFrame(answers.intervals(level).reshape(-1, len(names)), columns=names))
+    if check:
+        parts.append(answers.checked())
+    if n_reasons is not None:
+        for name, suffix in zip(schema.targets, suffixes, strict=True):
+            parts.append(answers.reasons(n_reasons, name if several else None).add_suffix(suffix))
+    return pd.concat(parts, axis=1)
 
 
 def write_held_out(

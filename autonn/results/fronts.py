@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from autonn.errors import AutoNNError, listed
+from autonn.model.domain import Domain
 from autonn.model.predictor import Predictor
+from autonn.model.residuals import Residuals
 from autonn.results.scores import Assessment
+from autonn.results.thresholds import Tallies
+from autonn.sampling import Array
 
 EVERY_COUNT = 8
 """Up to this many inputs, the front has a model of every count, even where it gains nothing."""
@@ -14,10 +18,19 @@ EVERY_COUNT = 8
 
 @dataclass(frozen=True, eq=False)
 class Point:
-    """`assessment` is its honest score, if it has one."""
+    """A model, and all that is known of it. One of format 3 or earlier has only the first two.
+
+    assessment : its honest score, if it has one
+    background : (n_rows, n_columns), encoded rows that stand for those of training
+    residuals  : for each output of a regression
+    """
 
     model: Predictor
     assessment: Assessment | None = None
+    domain: Domain | None = None
+    background: Array | None = None
+    residuals: list[Residuals] = field(default_factory=list)
+    tallies: Tallies | None = None
 
     @property
     def n_inputs(self) -> int:

@@ -5,23 +5,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from autonn.assessment.curves import response_curves
+from autonn.assessment.describing import points_of
 from autonn.assessment.evidence.measuring import measure_evidence
 from autonn.assessment.folds import OuterFold
 from autonn.assessment.held_out import Scoring, score_picks
-from autonn.assessment.points import score_others
+from autonn.assessment.points import held_out_by_option, score_others
+from autonn.errors import AutoNNError
 from autonn.execution.job import Round
 from autonn.execution.scheduler import Reserve, Scheduler
 from autonn.results.findings import Shortfall
 from autonn.results.fronts import Fronts, Point
 from autonn.results.inputs import Evidence, ResponseCurve
 from autonn.results.progress import Progress
-from autonn.results.scores import Assessment
 from autonn.rounds import Pending, complete, together
 from autonn.run.target import Search, TargetRun
 from autonn.strategies.selection import Option, Selection
 from autonn.strategies.spec import SearchSpec
 from autonn.training.checking import train_checked
-from autonn.training.finishing import Models, train_options
+from autonn.training.finishing import train_options
 
 AFTER_EXPLORING, AFTER_REFINING, AFTER_EVOLVING, AFTER_PICKING = 0.65, 0.55, 0.3, 0.22
 """The most of a time limit that each stage leaves for those after it."""
@@ -80,12 +81,17 @@ def finish(target: TargetRun, baselines: Sequence[str]) -> Round[Finished]:
     problem, main, selection = target.problem, target.main, target.main.selection
     trained = Pending(train_checked(selection, main.training, target.all_rows))
     outer = Pending(together(outer_fold(search, target) for search in target.outer))
-    yield from complete(trained, outer)
+    spare = Pending(calibrating_folds(target))
+    yield from complete(trained, outer, spare)
 
     final, delivered = trained.result, replace(selection, pick=trained.result.pick)
-    folds = [f.picking(final.pick) if final.pick in f.models else f for f in outer.result]
+    folds, calibrating = (
+        [f.picking(final.pick) if final.pick in f.models else f for f in each]
+        for each in (outer.result, outer.result or spare.result)
+    )
+    held_out = held_out_by_option(delivered, final.models, calibrating)
     scoring = Pending(score_picks(folds, baselines))
-    others = Pending(score_others(delivered, final.models, folds))
+    others = Pending(score_others(held_out, final.pick, folds))
     evidence = Pending(measure_evidence(main.training, delivered, folds))
     yield from complete(scoring, others, evidence)
 
@@ -94,7 +100,8 @@ def finish(target: TargetRun, baselines: Sequence[str]) -> Round[Finished]:
         scores[final.pick] = scoring.result.held_out.scores.assessment
     columns = [problem.columns[i] for i in delivered.inputs]
     curves = response_curves(final.models[final.pick], columns, problem.objective.rule.positive)
-    fronts = fronts_of(delivered, final.models, scores, problem.spec)
+    points = points_of(problem, delivered, final.models, scores, held_out, calibrating)
+    fronts = fronts_of(delivered, list(final.models), points, problem.spec)
     return Finished(fronts, final.shortfall, scoring.result, evidence.result, curves)
 
 
@@ -105,13 +112,25 @@ def outer_fold(search: Search, target: TargetRun) -> Round[OuterFold]:
     return OuterFold(search.training, selection, models, search.held, target.blocks)
 
 
+def calibrating_folds(target: TargetRun) -> Round[list[OuterFold]]:
+    """Without an assessment, intervals need models that have not trained on some rows."""
+    if (split := target.calibrating_split()) is None:
+        return []
+    training, held = split
+    try:
+        models = yield from train_options(training, target.main.selection)
+    except AutoNNError:  # too few rows or groups are left to split again
+        return []
+    return [OuterFold(training, target.main.selection, models, held, target.blocks)]
+
+
 def fronts_of(
-    selection: Selection, models: Models, scores: dict[Option, Assessment], spec: SearchSpec
+    selection: Selection, options: list[Option], points: list[Point], spec: SearchSpec
 ) -> Fronts:
     return Fronts(
-        points=[Point(model, scores.get(option)) for option, model in models.items()],
-        pick_at=list(models).index(selection.pick),
-        reference_at=list(models).index(selection.reference),
+        points=points,
+        pick_at=options.index(selection.pick),
+        reference_at=options.index(selection.reference),
         most_inputs=spec.max_inputs or math.inf,
         most_weights=spec.max_weights or math.inf,
     )

@@ -13,6 +13,7 @@ from autonn.problem.splits import TRAIN, VALID
 from autonn.results.progress import Progress
 from autonn.strategies.genetic.evolution import Evolution
 from autonn.strategies.genetic.picking import Picking
+from autonn.strategies.messages import HELD_BACK
 from autonn.strategies.planner import Planner
 from autonn.strategies.refinement import Refinement
 from autonn.strategies.selection import Selection
@@ -113,6 +114,16 @@ class TargetRun:
             self.searches = [Search(self.all_rows, held=np.zeros(0, int)), *self.outer]
         self.main = self.searches[0]
         self.blocks = problem.rules.blocks(SCORE_BLOCKS, rng)
+
+    def calibrating_split(self) -> tuple[TrainingSet, Array] | None:
+        """For numbers that are not assessed: the rows that students learnt from, and the fold
+        that was held back from them."""
+        if self.outer or self.problem.target.classes:
+            return None
+        data = self.main.training.data
+        rows = np.arange(len(data.Y))[data.sample(fidelity=1).rows]
+        train, held = (rows[data.splits[HELD_BACK][0, rows] == role] for role in (TRAIN, VALID))
+        return (TrainingSet(self.problem, "calibration", train), held) if len(held) else None
 
     def notes(self) -> list[str]:
         inner, rng = [search.training.rules for search in self.outer], np.random.default_rng(0)

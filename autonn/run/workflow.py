@@ -43,7 +43,7 @@ class Run:
 
     def __init__(self, request: Request) -> None:
         self.request, settings = request, request.settings
-        settings.check()
+        settings.validate()
         self.clock = Clock(settings.limit, request.started)
         self.space = spaces.load(settings.space)
         self.folder = None

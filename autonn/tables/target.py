@@ -176,3 +176,12 @@ def like(table: Table, names: Sequence[str], classes: Sequence[Any]) -> Target:
     new = from_column(table, found[0], "classification", merge=False)
     lookup = [named_class(classes, label, f"Column {found[0]!r}") for label in new.classes]
     return Target(tuple(names), np.array([*lookup, -1])[new.values], tuple(classes))
+
+
+def exposure_in(table: Table, name: str, needed: NDArray[np.bool_] | bool = True) -> NDArray[Any]:
+    """It may be missing in rows where it is not `needed`."""
+    values = typed(table, name, "number").values
+    if (wrong := ~(values >= 0) & needed).any():
+        row = table.frame.index[wrong.argmax()] + 1
+        raise AutoNNError(f"The exposure {name!r} is missing or negative in data row {row}.")
+    return values

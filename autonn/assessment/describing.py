@@ -1,0 +1,72 @@
+"""Gives each model of the fronts what it needs for intervals, checks, reasons and thresholds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from autonn.assessment.folds import OuterFold
+from autonn.model.background import background_of
+from autonn.model.domain import Survey
+from autonn.model.predictor import Predictor
+from autonn.model.residuals import MOST_COLUMNS, Residuals
+from autonn.problem.metrics import Predictions
+from autonn.problem.problem import Problem
+from autonn.results.fronts import Point
+from autonn.results.scores import Assessment
+from autonn.results.thresholds import Tallies, Tally
+from autonn.sampling import some_rows
+from autonn.strategies.selection import Option, Selection
+from autonn.training.finishing import Models
+
+SURVEYED_ROWS = 20_000
+"""A combination that none of these has is rare enough to be flagged."""
+
+
+def points_of(
+    problem: Problem,
+    selection: Selection,
+    models: Models,
+    scores: dict[Option, Assessment],
+    held_out: dict[Option, Predictions],
+    folds: Sequence[OuterFold],
+) -> list[Point]:
+    """held_out : for the evidence rows of `folds`"""
+    rows = some_rows(len(problem.rows), SURVEYED_ROWS)
+    used = {i for option in models for i in option.genome.inputs}
+    ranked = dict.fromkeys([*selection.inputs, *selection.ranking, *sorted(used)])
+    columns = {problem.columns[i].name: problem.columns[i].take(rows) for i in ranked if i in used}
+    survey = Survey(columns, problem.rules.units[rows])
+    background = dict(zip(columns, background_of(list(columns.values())), strict=True))
+    n_made = max((len(each.values) for each in background.values()), default=1)
+    points = []
+    for option, model in models.items():
+        made, positive = held_out.get(option), problem.objective.rule.positive
+        points.append(
+            Point(
+                model,
+                scores.get(option),
+                survey.domain(model.encoder.inputs),
+                model.encoder.encode([background[name] for name in model.inputs], n_made),
+                residuals_of(model, option, made, folds) if made and positive is None else [],
+                tallies_of(made, positive) if made and positive is not None else None,
+            )
+        )
+    return points
+
+
+def residuals_of(
+    model: Predictor, option: Option, made: Predictions, folds: Sequence[OuterFold]
+) -> list[Residuals]:
+    problem, rows = folds[0].training.problem, np.concatenate([f.evidence_rows for f in folds])
+    inputs = option.genome.inputs[:MOST_COLUMNS]
+    encoder = model.encoder.only(range(len(inputs)))
+    Z = encoder.encode([problem.columns[i].take(rows) for i in inputs], len(rows))
+    pairs = zip(made.truth.T, made.values.T, strict=True)
+    return [Residuals.fit(truth, values, Z, made.weights, made.blocks) for truth, values in pairs]
+
+
+def tallies_of(made: Predictions, positive: int) -> Tallies:
+    chances, happened = made.values[:, positive], made.truth == positive
+    return Tallies(
+        *(Tally.of(chances, made.weights, made.blocks, o) for o in (happened, ~happened))
+    )
