@@ -69,6 +69,8 @@ class Settings:
         metavar="SHARE",
     )
     keep: Any = option(None, "columns that must stay", **COLUMNS)
+    increasing: Any = option(None, "columns with which the prediction may only rise", **COLUMNS)
+    decreasing: Any = option(None, "columns with which the prediction may only fall", **COLUMNS)
     input_costs: Any = option(None, "a CSV of column,assay,price", metavar="FILE")
     scoring: Any = option(None, "a scikit-learn scoring name; log loss or RMSE by default")
     cv: Any = option(None, "a number of folds, or loo for leave-one-out", metavar="FOLDS")
@@ -138,6 +140,9 @@ class Roles:
     drop: Any = option(None, "columns to leave out", **COLUMNS)
     group: str | None = option(None, "rows that share this stay on one side", metavar="COLUMN")
     weight: str | None = option(None, "the column of sample weights", metavar="COLUMN")
+    exposure: str | None = option(
+        None, "a column to which the prediction is proportional", metavar="COLUMN"
+    )
     test: Any = option(None, "a second table, scored and never trained on", metavar="FILE")
     shared_inputs: bool = option(False, "one network for all numeric targets", action="store_true")
 

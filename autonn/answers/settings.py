@@ -43,7 +43,7 @@ class Settings:
     ) -> None:
         schema, self.point = findings.schema, findings.fronts.pick
         self.inputs = findings.model.encoder.inputs
-        self.names = Names([*schema.columns, *filter(None, [schema.exposure])])
+        self.names = Names(schema.needed(schema.columns))
         fixed = {self.names.one(name, "The fixed column"): each for name, each in fixed.items()}
         within = {self.names.one(name, "The bounded column"): e for name, e in within.items()}
         for name in fixed.keys() & within.keys():

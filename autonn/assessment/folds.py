@@ -60,11 +60,11 @@ class OuterFold:
         return Task(job, self.data, self.training.name, work, Priority.LAST)
 
     def beside_truth(self, rows: Array, values: Array, factors: Array | float = 1) -> Predictions:
-        """`values` for some rows of the problem, with the `factors` of their sample."""
+        """`values` for each unit of some rows' exposure, with the `factors` of their sample."""
         problem = self.training.problem
         made = Predictions(
             truth=problem.target.values[rows],
-            values=values,
+            values=values * problem.exposure[rows, None],
             weights=problem.weights[rows] * factors,
             blocks=self.blocks[rows],
             places=problem.rows[rows],

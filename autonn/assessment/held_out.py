@@ -31,9 +31,11 @@ def score_picks(folds: Sequence[OuterFold], names: Sequence[str]) -> Round[Scori
     method = folds[0].method
     metric = problem.objective.headline(problem.target.values)
     positive, held = problem.objective.rule.positive, np.concatenate([f.held for f in folds])
-    parts = [fold.predictions(fold.held) for fold in folds]
-    made = Predictions.joined(parts)
-    beside = pooled(folds, [p.values[f.evidence.rows] for f, p in zip(folds, parts, strict=True)])
+    values = [fold.values(fold.held) for fold in folds]
+    made = Predictions.joined(
+        [f.beside_truth(f.held, v) for f, v in zip(folds, values, strict=True)]
+    )
+    beside = pooled(folds, [v[f.evidence.rows] for f, v in zip(folds, values, strict=True)])
     # The last fold has the latest rows under time, and is as good as any otherwise.
     fold = folds[-1]
     trained = fold.predictions(some_training_rows(fold)) if method == "holdout" else None
@@ -67,9 +69,10 @@ def outlying(fold: OuterFold, held: Predictions) -> Predictions:
     """The rows with a wild value, weighted down to their share of the whole table."""
     problem, model = fold.training.problem, fold.model
     rows, whole = problem.outlying.rows, {c.name: c for c in problem.dataset.columns}
+    values = model.predict([whole[name].take(rows) for name in model.inputs], len(rows))
     made = Predictions(
         truth=problem.outlying.truth,
-        values=model.predict([whole[name].take(rows) for name in model.inputs], len(rows)),
+        values=values * problem.outlying.exposure[:, None],
         weights=problem.outlying.weights * len(held.truth) / len(problem.rows),
         blocks=np.resize(np.unique(held.blocks), len(rows)),
         places=rows,

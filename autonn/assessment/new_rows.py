@@ -8,8 +8,9 @@ from autonn.assessment.figures import figures
 from autonn.assessment.intervals import SCORE_BLOCKS, assess
 from autonn.errors import AutoNNError
 from autonn.model.predicting import NewRows, notices, predict
+from autonn.problem.amounts import POISSON, TWEEDIE
 from autonn.problem.dataset import checked_weights
-from autonn.problem.metrics import Cost, Metric, Predictions, Rmse, default_metric
+from autonn.problem.metrics import Cost, Deviance, Metric, Predictions, Rmse, default_metric
 from autonn.problem.objective import scorer_of, trial_predictions
 from autonn.problem.scorers import Scorer
 from autonn.problem.splits import SplitRules
@@ -64,6 +65,9 @@ def recorded_metric(findings: Findings, target: targets.Target, made: Prediction
         scorer := scorer_of(scoring, target.classes, objective.positive, trial, lambda: None)
     ):
         return scorer
+    for power in (POISSON, TWEEDIE):
+        if objective.metric == Deviance.of(power).name:
+            return Deviance.of(power)
     if objective.error_costs:
         return Cost(costs=tuple(objective.error_costs))
     if len(target.names) > 1:

@@ -120,8 +120,8 @@ def tables_of(options: Namespace, found: Sequence[Findings]) -> Iterable[Table]:
 
 def by_name(pairs: Iterable[str], found: Sequence[Findings], usage: str) -> dict[str, str]:
     """Names and values may hold `=` too, so the split that gives a known name is taken."""
-    names = (name for each in found for name in (*each.schema.columns, each.schema.exposure))
-    known, cells = Names(dict.fromkeys(filter(None, names))), {}
+    names = (name for each in found for name in each.schema.needed(each.schema.columns))
+    known, cells = Names(dict.fromkeys(names)), {}
     for pair in pairs:
         splits = [(pair[:i], pair[i + 1 :]) for i, letter in enumerate(pair) if letter == "="]
         if not splits:

@@ -12,6 +12,8 @@ LOGIT_SCALES = np.geomspace(0.25, 1.6, 9)
 """The factors that are tried. Networks are far more often too sure than too shy."""
 CALIBRATION_ROWS = 4000
 """Enough to tell those factors apart."""
+HEADROOM = 10
+"""A log link predicts at most so many times the largest target, however wild an input."""
 FLOOR_SHARE = 1e-3
 """Of the mean. A floor is a little above zero, where a Poisson or gamma loss is infinite."""
 
@@ -23,17 +25,26 @@ class Calibration:
     gain   : (n_outputs,)
     offset : (n_outputs,), or (n_outputs, n_rows) where the rows come from several folds
     floor  : (n_outputs,), the lowest value to predict; -inf for a target that can be negative
+    ceiling : under a log link, the highest score. Scores are then exponentiated first.
     """
 
     gain: Array
     offset: Array
     classify: bool
     floor: Array | None = None
+    ceiling: float | None = None
 
     @classmethod
     def of_logits(cls, prior: Array, logit_scale: float) -> "Calibration":
         """Temperature scaling about the logits of the constant model."""
         return cls(np.full(len(prior), logit_scale), (1 - logit_scale) * prior, True)
+
+    @classmethod
+    def of_logarithms(cls, truth: Array, weights: Array) -> "Calibration":
+        """The score 0 stands for the mean."""
+        mean = np.average(truth, axis=0, weights=weights).clip(1e-300)
+        ceiling = np.log(HEADROOM * max(1, truth.max() / mean[0]))
+        return cls(mean, np.zeros(1), False, floor_of(truth), float(ceiling))
 
     def scaled(self, scores: Array) -> Array:
         """(n_members, n_outputs, n_rows) to (n_outputs, n_members, n_rows)."""
@@ -48,7 +59,13 @@ class Calibration:
         """
         if self.classify:
             return probabilities(self.scaled(scores)).mean(axis=1).T
-        values = self.scaled(scores.mean(axis=0, dtype=np.float64, keepdims=True))[:, 0].T
+        if self.ceiling is not None:
+            scores = np.exp(np.minimum(scores, self.ceiling))
+        return self.of_values(scores.mean(axis=0, dtype=np.float64).T)
+
+    def of_values(self, values: Array) -> Array:
+        """From (n_rows, n_outputs) numbers as the networks' targets are scaled."""
+        values = values * self.gain + self.offset
         return values if self.floor is None else np.maximum(values, self.floor)
 
 

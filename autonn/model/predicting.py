@@ -53,7 +53,7 @@ class NewRows:
 
     @classmethod
     def of(cls, schema: Schema, model: Predictor, table: Table) -> "NewRows":
-        names = [*model.inputs, *filter(None, [schema.exposure])]
+        names = schema.needed(model.inputs)
         sources = dict(zip(names, schema.sources(table, names), strict=True))
         table, columns = schema.completed(table, sources), []
         for known in model.encoder.inputs:

@@ -40,9 +40,15 @@ class Predictor:
     def categories(self) -> list[str]:
         return [each.name for each in self.encoder.inputs if each.kind == "category"]
 
+    @cached_property
+    def is_directed(self) -> bool:
+        return bool(self.encoder.directions.any())
+
     def predict(self, columns: Sequence[Column], n_rows: int) -> Array:
         if n_rows <= BLOCK_ROWS:
-            return self.committee.predict(self.encoder.encode(columns, n_rows))
+            Z = self.encoder.encode(columns, n_rows)
+            # In single precision, rounding alone could make a flat stretch go the wrong way.
+            return self.committee.predict(Z.astype(float) if self.is_directed else Z)
         blocks = [slice(i, min(i + BLOCK_ROWS, n_rows)) for i in range(0, n_rows, BLOCK_ROWS)]
         return np.concatenate(
             [
@@ -52,7 +58,9 @@ class Predictor:
         )
 
 
-def topology(shape: Architecture, n_inputs: int, n_outputs: int, n_rows: int) -> str:
+def topology(
+    shape: Architecture, n_inputs: int, n_outputs: int, n_rows: int, logged: bool = False
+) -> str:
     """Such as "5-16-1 tanh" or "rbf 5-40-1". It counts the user's columns, not their features."""
     units = FAMILIES[shape.family].units(shape, n_rows)
     sizes = "-".join(map(str, (n_inputs, *units, n_outputs)))
@@ -61,4 +69,4 @@ def topology(shape: Architecture, n_inputs: int, n_outputs: int, n_rows: int) ->
     kind = shape.activation
     if not units or kind == "linear":  # squashed or binned numbers give each input a curve
         kind = "constant" if not n_inputs else "linear" if shape.numbers == "linear" else "additive"
-    return f"{sizes} {kind}" + " skip" * shape.skip
+    return f"{sizes} {kind}" + " skip" * shape.skip + ", log link" * (logged and n_inputs > 0)

@@ -30,11 +30,13 @@ class Residuals:
 
     knots  : quantiles of the predictions
     lowest : 0 for a target that is never negative, and else -inf
+    whole  : whether it has whole numbers. A prediction that rounds to the truth then has no error.
     scores : some of the sorted errors over their scale; `shares` of new ones lie below each
     """
 
     knots: Array
     lowest: float
+    whole: bool
     coefficients: Array
     scores: Array
     shares: Array
@@ -45,6 +47,8 @@ class Residuals:
     ) -> "Residuals":
         """All are for the held-out rows. Those of one block, such as a group, share a fold."""
         errors, knots = truth - values, np.quantile(values, np.linspace(0, 1, KNOTS))
+        if whole := not (truth % 1).any():
+            errors -= errors.clip(-0.5, 0.5)
         lowest = 0.0 if min(truth.min(), values.min()) >= 0 else -np.inf
         small = SMALL_ERROR * np.median(np.abs(errors)) or np.abs(errors).mean() or 1e-30
         sizes = np.log(np.abs(errors) + small)
@@ -58,7 +62,7 @@ class Residuals:
         order = np.argsort(scores := errors / np.exp(crossed))
         shares = np.cumsum(weights[order]) / (weights.sum() + weights.mean())
         kept = np.unique(np.linspace(0, len(order) - 1, MOST_SCORES).round().astype(int))
-        return cls(knots, lowest, coefficients, scores[order[kept]], shares[kept])
+        return cls(knots, lowest, whole, coefficients, scores[order[kept]], shares[kept])
 
     @property
     def highest_level(self) -> float:
@@ -74,7 +78,10 @@ class Residuals:
         low, high = np.interp([(1 - level) / 2, (1 + level) / 2], self.shares, self.scores)
         scale = np.exp(self.coefficients @ terms(values, Z, self.knots, self.lowest)[0])
         ends = values[:, None] + scale[:, None] * [min(low, 0), max(high, 0)]
-        return np.maximum(ends, np.minimum(self.lowest, values[:, None]))
+        ends = ends.round() if self.whole else ends
+        ends[:, 0] = np.minimum(np.maximum(ends[:, 0], self.lowest), values)
+        ends[:, 1] = np.maximum(ends[:, 1], values)
+        return ends
 
 
 def terms(values: Array, Z: Array, knots: Array, lowest: float) -> tuple[Array, int]:

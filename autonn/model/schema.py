@@ -66,6 +66,10 @@ class Schema:
         )
         return replace(table, notation=notation, codebooks=books | dict(table.codebooks))
 
+    def needed(self, inputs: Sequence[str]) -> list[str]:
+        """The columns that new rows must have for a model of these inputs."""
+        return [*inputs, *filter(None, [self.exposure])]
+
     def target_in(self, table: Table) -> Target:
         sources = {name: table.names.one(name, "The target") for name in self.targets}
         return like(self.completed(table, sources), self.targets, self.classes)
@@ -84,6 +88,8 @@ class Schema:
         """The table's name for each input: matched by name, or in an array by position."""
         names = table.names.names
         if not table.named or not (self.named or self.has_own_names(table, inputs)):
+            if self.exposure:
+                raise AutoNNError(f"Give a frame, whose column {self.exposure!r} is the exposure.")
             if len(names) != len(self.columns):
                 raise AutoNNError(
                     f"The model has {len(self.columns)} columns, and the table {len(names)}."

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from autonn.networks.marquardt import Examples
+from autonn.networks.monotone import Bounds
 from autonn.networks.stack import Array
 from autonn.networks.student import Network, Passes
 
@@ -20,6 +21,7 @@ def descend(
     examples: Examples,
     steps: int,
     pace: Callable[[float], float],
+    bounds: Bounds | None = None,
 ) -> Network:
     """The rows are in random order already, so a batch is a run of them."""
     n_rows, size = len(examples.weights), min(BATCH, len(examples.weights))
@@ -38,4 +40,6 @@ def descend(
         second += (1 - SECOND) * (np.square(passes.gradient) - second)
         rate = RATE * min(progress / WARMING, 1 - progress) * (1 - SECOND**step) ** 0.5
         passes.flat -= rate * first / (np.sqrt(second) + 1e-9)
+        if bounds:
+            bounds.enforce(passes.flat)
     return passes.trained()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from autonn.networks import adam
 from autonn.networks.marquardt import Examples, Marquardt, step_work
+from autonn.networks.monotone import Bounds
 from autonn.networks.stack import Array
 from autonn.networks.student import Network
 
@@ -24,12 +25,13 @@ def fit(
     noise: float,
     steps: int,
     pace: Callable[[float], float],
+    bounds: Bounds | None = None,
 ) -> Network:
     """noise : the loss that the real targets have, however good the fit"""
     if len(network.flat) > MOST_SOLVED:
-        return adam.descend(network, features, examples, steps * BATCHES_PER_STEP, pace)
+        return adam.descend(network, features, examples, steps * BATCHES_PER_STEP, pace, bounds)
     decay = DECAY * noise / len(examples.weights)
-    return Marquardt(network, features, examples, decay).run(steps, pace)
+    return Marquardt(network, features, examples, decay, bounds).run(steps, pace)
 
 
 def work_of(n_weights: int, n_rows: int, n_outputs: int) -> float:

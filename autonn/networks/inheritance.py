@@ -39,9 +39,10 @@ class Parent:
     def of(cls, network: Network, features: Sequence[Array], examples: Examples) -> "Parent":
         passes = Passes(network, features, len(examples.weights))
         errors = passes.forward()
+        root = examples.loss.curvature_root(examples.loss.outputs(errors))
         examples.loss.delta(errors, examples.targets)
         sums = [layer @ each for layer, each in zip(passes.layers, passes.sources, strict=True)]
-        root, slopes = examples.loss.curvature_root(errors + examples.targets), passes.slopes()
+        slopes = passes.slopes()
         deltas = passes.backward(root, slopes)
         for i, units in enumerate(passes.units):
             pull = np.square(deltas[i]).sum(axis=1) / (np.square(slopes[i]).sum(axis=1) + 1e-9)

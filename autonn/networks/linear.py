@@ -4,9 +4,11 @@ The path stands in for a schedule: it runs from the strongest penalty to the wea
 on it where the members that it monitors did best, and `stop_at` says where that was.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from autonn.networks.losses import Squared, loss_for
+from autonn.networks.losses import Squared, Tweedie, loss_of
 from autonn.networks.stack import Array, Member, Stack, Trained, thinned
 
 PENALTIES = np.array([1e5, 1e4, 3e3, 1e3, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6])
@@ -27,14 +29,33 @@ MOST_STEPS, CONVERGED = 30, 1e-5
 """It stops when a step promises less than this share of the squared residuals."""
 MOST_GROWTH = 4
 """Of a step from one secant to the next, where the loss is nearly flat."""
+SECANTS = {Squared: 1, Tweedie: 4}
+"""For each step. An exponential needs more than the two that a logistic curve does."""
 WEAKEST_AWAITED = 1
 """Where a few rows can be told apart perfectly, a weaker logistic regression never converges."""
 
 
 def train(stack: Stack) -> Trained:
+    """A feature whose slope goes against its direction is switched off, until none does."""
+    while True:
+        trained = solved(stack)
+        if stack.directions is None:
+            return trained
+        signs = np.outer(stack.directions.outputs, stack.directions.features)
+        slopes = trained.weights["skip"][:, :, :-1]
+        if len(signs) > 1 and stack.classify:  # only the differences between logits count
+            own = stack.directions.outputs.argmax()
+            slopes = slopes - slopes[:, [own]]
+        if not (wrong := (slopes * signs < 0).any(axis=1)).any():
+            return trained
+        members = zip(stack.members, wrong, strict=True)
+        stack = replace(stack, members=[replace(m, features=m.features & ~w) for m, w in members])
+
+
+def solved(stack: Stack) -> Trained:
     n_features = stack.X.shape[1]
     stack = thinned(stack, int(max(MOST_CELLS / (1 + n_features), ROWS_PER_FEATURE * n_features)))
-    loss, n_members = loss_for(stack.classify, stack.Y.shape[1]), len(stack.members)
+    loss, n_members = loss_of(stack), len(stack.members)
     validated = all(m.stopping is not None and m.stopping.any() for m in stack.members)
     stops = STOPS if validated else np.array([stack.stop_at])
     penalties = np.exp(np.interp(stops, STOPS, np.log(PENALTIES)))
@@ -112,7 +133,7 @@ class Regression:
             last_gradient, last_promise = gradient, promise + 1e-30
             change, slope = self.scores(direction), dot(gradient, direction)
             step = np.ones_like(penalties)
-            for _ in range(2 if self.classify else 1):  # secants, to where the slope is zero
+            for _ in range(SECANTS.get(type(self.loss), 2)):  # secants, to where the slope is zero
                 there = (self.errors(scores + step[:, None] * change) * change) @ self.weights
                 pull = dot(shrinkage * (coefficients + step[:, None] * direction), direction)
                 rise = np.maximum(there.sum(axis=0) + pull - slope, np.abs(slope) / MOST_GROWTH)

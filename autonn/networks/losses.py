@@ -5,10 +5,12 @@ from functools import cache
 import numpy as np
 
 from autonn.networks.activations import sigmoid
-from autonn.networks.stack import Array
+from autonn.networks.stack import Array, Stack
 
 SIGNED_ROWS = 2**14
 """The most rows whose curvature can be asked for at once."""
+LARGEST_LOG = 15
+"""Of a mean, over that of all rows. A bound keeps a wild step within single precision."""
 
 
 class Squared:
@@ -30,6 +32,10 @@ class Squared:
         """The loss of a perfect fit."""
         return np.zeros(targets.shape[1:], targets.dtype)
 
+    def outputs(self, scores: Array) -> Array:
+        """The values or probabilities that scores stand for."""
+        return scores
+
     def curvature_root(self, outputs: Array) -> Array:
         """For each row of (n_outputs, n_rows) values or probabilities, a vector whose outer product
         is on average the loss's second derivative. With one output it is so exactly."""
@@ -44,6 +50,10 @@ class Logistic(Squared):
 
     def least(self, targets: Array) -> Array:
         return entropy(targets) + entropy(1 - targets)
+
+    def outputs(self, scores: Array) -> Array:
+        sigmoid(chances := scores.copy())
+        return chances
 
     def curvature_root(self, outputs: Array) -> Array:
         return np.sqrt(np.abs(outputs * (1 - outputs)))
@@ -70,9 +80,46 @@ class Softmax(Squared):
     def least(self, targets: Array) -> Array:
         return entropy(targets)
 
+    def outputs(self, scores: Array) -> Array:
+        return softmax(scores.copy())
+
     def curvature_root(self, outputs: Array) -> Array:
         roots = np.sqrt(np.abs(outputs)) * super().curvature_root(outputs)
         return roots - outputs * roots.sum(axis=0)
+
+
+class Tweedie(Squared):
+    """For targets that are never negative, whose variance grows as this power of their mean. A
+    score is the logarithm of that mean. The power 1 is Poisson's."""
+
+    def __init__(self, power: float) -> None:
+        self.power = power
+
+    def of(self, scores: Array, targets: Array) -> Array:
+        scores, p = np.clip(scores, -LARGEST_LOG, LARGEST_LOG), self.power
+        pull = scores if p == 1 else np.exp((1 - p) * scores) / (1 - p)
+        whole = np.exp((2 - p) * scores) / (2 - p) - targets * pull
+        return (whole - self.at_best(targets)).sum(axis=0)
+
+    def at_best(self, targets: Array) -> Array:
+        """What `of` leaves out, so that it is half the deviance."""
+        p = self.power
+        if p == 1:
+            return targets * (1 - np.log(np.maximum(targets, 1e-30)))
+        return targets ** (2 - p) / ((2 - p) * (p - 1))
+
+    def delta(self, scores: Array, targets: Array) -> None:
+        means = self.outputs(scores)
+        scores[...] = (means - targets) * means ** (1 - self.power)
+
+    def prior(self, mean: Array) -> Array:
+        return np.log(mean + 1e-6)
+
+    def outputs(self, scores: Array) -> Array:
+        return np.exp(np.clip(scores, -LARGEST_LOG, LARGEST_LOG))
+
+    def curvature_root(self, outputs: Array) -> Array:
+        return outputs ** (1 - self.power / 2)
 
 
 @cache
@@ -98,9 +145,13 @@ def log_sum_exp(scores: Array) -> Array:
     return top + np.log(np.exp(scores - top).sum(axis=0))
 
 
-def loss_for(classify: bool, n_outputs: int) -> Squared:
+def loss_of(stack: Stack) -> Squared:
+    return loss_for(stack.classify, stack.Y.shape[1], stack.power)
+
+
+def loss_for(classify: bool, n_outputs: int, power: float = 0) -> Squared:
     if not classify:
-        return Squared()
+        return Tweedie(power) if power else Squared()
     return Logistic() if n_outputs == 1 else Softmax()
 
 

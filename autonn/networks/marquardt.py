@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from autonn.networks.losses import SIGNED_ROWS, Squared
+from autonn.networks.monotone import Bounds
 from autonn.networks.stack import Array
 from autonn.networks.student import Network, Passes
 
@@ -43,7 +44,7 @@ class Examples:
         return cls(targets, weights, loss, float(loss.least(targets) @ weights))
 
     def excess(self, scores: Array) -> float:
-        """Half the mean squared difference, or the Kullback-Leibler divergence."""
+        """Half the mean squared difference or deviance, or the Kullback-Leibler divergence."""
         return float(self.loss.of(scores, self.targets) @ self.weights) - self.least
 
 
@@ -51,8 +52,14 @@ class Marquardt:
     """decay : the penalty on each squared weight, beside the mean loss"""
 
     def __init__(
-        self, network: Network, features: Sequence[Array], examples: Examples, decay: float
+        self,
+        network: Network,
+        features: Sequence[Array],
+        examples: Examples,
+        decay: float,
+        bounds: Bounds | None = None,
     ) -> None:
+        self.bounds = bounds
         self.passes = Passes(network, features, len(examples.weights))
         self.examples, self.damping, size = examples, FIRST_DAMPING, len(network.flat)
         n_curved = curved_rows(size, len(examples.weights))
@@ -81,6 +88,9 @@ class Marquardt:
         """Whether it found weights with a lower loss. If not, no later step would."""
         self.differentiate()
         flat, start, size = self.passes.flat, self.passes.flat.copy(), len(self.jacobian)
+        if self.bounds:
+            held = self.bounds.holding(flat, self.passes.gradient)
+            self.jacobian[held], self.passes.gradient[held] = 0, 0
         curvature = self.jacobian @ self.jacobian.T
         diagonal = np.einsum("ii->i", curvature)
         plain, scale = diagonal + self.decay, float(diagonal.sum()) / size
@@ -88,6 +98,8 @@ class Marquardt:
             diagonal[:] = plain + self.damping * scale
             _, change, failed = lapack.sposv(curvature.T, self.passes.gradient, lower=True)
             np.subtract(start, change, out=flat)
+            if self.bounds:
+                self.bounds.enforce(flat)
             if not failed and (loss := self.evaluate()) < self.loss:
                 self.loss, self.damping = loss, max(LEAST_DAMPING, self.damping * EASED)
                 return True
@@ -99,11 +111,11 @@ class Marquardt:
         """Fill the gradient, and a Jacobian whose square is the Gauss-Newton curvature."""
         passes, examples, n_curved = self.passes, self.examples, len(self.roots)
         slopes, errors = passes.slopes(), self.scores
+        root = examples.loss.curvature_root(examples.loss.outputs(errors[:, :n_curved]))
         examples.loss.delta(errors, examples.targets)
-        outputs = errors[:, :n_curved] + examples.targets[:, :n_curved]
         passes.differentiate(errors * examples.weights, slopes)
         passes.gradient += self.decay * passes.flat
-        roots = passes.backward(examples.loss.curvature_root(outputs) * self.roots, slopes)
+        roots = passes.backward(root * self.roots, slopes)
         layers, curves = self.jacobians
         for root, source, layer in zip(roots, passes.sources, layers, strict=True):
             np.multiply(root[:, None], source[:, :n_curved], out=layer)

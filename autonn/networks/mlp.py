@@ -10,7 +10,7 @@ from autonn.networks import linear
 from autonn.networks.activations import ACTIVATIONS, Linear
 from autonn.networks.family import Family
 from autonn.networks.layers import Layers, scores_of
-from autonn.networks.losses import loss_for
+from autonn.networks.losses import loss_of
 from autonn.networks.stack import Architecture, Array, Member, Stack, Trained, Weights
 from autonn.networks.trainer import descend
 from autonn.sampling import some_rows
@@ -30,7 +30,7 @@ class Mlp(Family):
         if stack.architecture.is_solved:
             return linear.train(stack)
         layers, trainable = initial(stack, activations(stack.architecture), stack.Y.shape[1])
-        return descend(layers, trainable, stack, loss_for(stack.classify, stack.Y.shape[1]))
+        return descend(layers, trainable, stack, loss_of(stack))
 
     def scores(self, weights: Weights, architecture: Architecture, X: Array) -> Array:
         return scores_of(weights, activations(architecture), X)
@@ -130,7 +130,7 @@ def drawn(stack: Stack, member: Member, n_outputs: int) -> Weights:
     if member.architecture.skip or not hidden:
         blocks["skip"] = np.zeros((n_outputs, len(owners) + 1))
     mean = member.rows @ stack.Y / (member.rows.sum() + 1e-30)
-    prior = loss_for(stack.classify, len(mean)).prior(mean)
+    prior = loss_of(stack).prior(mean)
     blocks[f"w{len(hidden)}" if hidden else "skip"][:, -1] = np.resize(prior, n_outputs)
     for name, old in (member.start or {}).items():
         new = blocks[name]

@@ -12,7 +12,7 @@ from autonn.networks import mlp
 from autonn.networks.activations import Exponential, Linear
 from autonn.networks.family import Family
 from autonn.networks.layers import scores_of
-from autonn.networks.losses import loss_for
+from autonn.networks.losses import loss_of
 from autonn.networks.stack import Architecture, Array, Stack, Trained, Weights, thinned, with_ones
 from autonn.networks.trainer import descend
 
@@ -46,7 +46,7 @@ class Rbf(Family):
         layers.views(layers.parameters)["w0"][...] = radial
         layers.views(trainable)["w0"][...] = 0
         layers.views(trainable)["w1"][...] *= OUTPUT_RATE
-        return descend(layers, trainable, stack, loss_for(stack.classify, stack.Y.shape[1]))
+        return descend(layers, trainable, stack, loss_of(stack))
 
     def scores(self, weights: Weights, architecture: Architecture, X: Array) -> Array:
         return scores_of(weights, activations(architecture), with_squares(X))

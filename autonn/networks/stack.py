@@ -76,6 +76,15 @@ class Member:
 
 
 @dataclass(frozen=True)
+class Directions:
+    """Output k may only rise with feature j if `outputs[k] * features[j]` is 1, and only fall if
+    it is -1. A feature with 0 is free."""
+
+    features: Array
+    outputs: Array
+
+
+@dataclass(frozen=True)
 class Stack:
     """Members of one family, depth, activation, optimiser and batch size, and their data.
 
@@ -89,6 +98,7 @@ class Stack:
     stop_at : the share of the schedule after which training stops
     pace   : takes the share of the steps that is done, and gives the share of the schedule
              that should be; it may raise, to abandon the training
+    power  : of the Tweedie loss, under a log link; then Y are numbers over their mean
     """
 
     X: Any
@@ -102,6 +112,8 @@ class Stack:
     monitored: Array | None = None
     stop_at: float = 1.0
     pace: Callable[[float], float] = float
+    power: float = 0
+    directions: Directions | None = None
 
     @property
     def architecture(self) -> Architecture:

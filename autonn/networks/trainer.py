@@ -6,6 +6,7 @@ import numpy as np
 
 from autonn.networks.layers import Layers
 from autonn.networks.losses import Squared
+from autonn.networks.monotone import stack_bounds
 from autonn.networks.optimisers import OPTIMISERS
 from autonn.networks.penalties import Penalties
 from autonn.networks.stack import Array, Stack, Trained
@@ -22,6 +23,7 @@ def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> Tr
     rows = stack.each(lambda m: m.rows / (size * m.rows.mean() + 1e-30))
     optimiser = OPTIMISERS[stack.training.optimiser](layers, stack, trainable)
     penalties = Penalties(layers, stack)
+    bounds = stack.directions and stack_bounds(layers, stack.directions)
     stopping = Stopping(layers, stack, loss) if stack.monitored is not None else None
     rng = np.random.default_rng(stack.seed)
     batches = batch_runs(len(X), size, rng)
@@ -47,6 +49,8 @@ def descend(layers: Layers, trainable: Array, stack: Stack, loss: Squared) -> Tr
                 layers.forward(batch_X)
                 layers.backward(batch_X, targets, weights, loss)
                 optimiser.step()
+                if bounds:
+                    bounds.enforce(layers.parameters)
             layers.noise = None
             reached = progress + RUN / stack.steps
             penalties.apply(optimiser, len(run), run_rows[-1])

@@ -12,6 +12,8 @@ from autonn.errors import AutoNNError, listed
 from autonn.model.schema import Schema
 from autonn.networks.stack import Array
 from autonn.options import Notation, Roles, Settings
+from autonn.problem.amounts import exposure_of
+from autonn.problem.directions import directed_input, directions_of
 from autonn.tables.columns import NO_CODEBOOK, Column, typed
 from autonn.tables.reading import reader
 from autonn.tables.reading.layout import without_empty_rows
@@ -39,6 +41,7 @@ class Dataset:
     given_X  : the table as `fit` was handed it; `given_groups` are the groups' own labels
     insisted : inputs that were named exactly, and so are not set aside as ids
     cv       : as it was given, but a generator as a list, since each target needs it
+    directions : 1 for each input that is increasing, and -1 for each that is decreasing
     """
 
     table: Table
@@ -54,6 +57,8 @@ class Dataset:
     given_X: Any
     given_groups: Array
     cv: Any
+    directions: dict[str, int]
+    exposure: Column | None
 
     def user_rows(self) -> Any:
         """The inputs as a user's scorer or splitter expects them."""
@@ -81,7 +86,7 @@ class Dataset:
             separator=table.separator,
             codebooks=codebooks,
             with_gaps=[column.name for column in used if column.missing.any()],
-            target_range=[] if target.classes else [target.values.min(), target.values.max()],
+            exposure=self.exposure.name if self.exposure else None,
         )
 
 
@@ -122,6 +127,7 @@ def dataset_of(
         raise AutoNNError(f"Found inconsistent numbers of samples: {counts}.")
     targets = [given.target] if given else targets_of(table, roles)
     special = {"group": roles.group, "weight": roles.weight, "time": settings.time}
+    special["exposure"] = roles.exposure
     special = {
         role: names.many([name], f"The {role} column")[0]
         for role, name in special.items()
@@ -132,7 +138,13 @@ def dataset_of(
     keep = names.many(settings.keep, "The kept column")
     inputs = offered_inputs(table, roles, taken, keep)
     codes = code_columns(names, settings)
-    columns = [typed_input(table, name, codes) for name in inputs]
+    directions = directions_of(names, settings, inputs)
+    columns = [
+        directed_input(table, name, codes)
+        if name in directions
+        else typed_input(table, name, codes)
+        for name in inputs
+    ]
 
     weights, groups = (given.weights, given.groups) if given else (None, None)
     times = np.arange(len(table), dtype=float) if settings.time is True else None
@@ -158,6 +170,8 @@ def dataset_of(
             table.frame[special["group"]] if "group" in special else groups
         ).ravel(),
         cv=list(settings.cv) if isinstance(settings.cv, Iterator) else settings.cv,
+        directions=directions,
+        exposure=exposure_of(table, special["exposure"], targets) if roles.exposure else None,
         given_X=given.X if given and not reader.is_path(given.X) else None,
     )
 
@@ -182,7 +196,8 @@ def target_names(names: Names, roles: Roles) -> list[str]:
 def targets_of(table: Table, roles: Roles) -> list[Target]:
     names = target_names(table.names, roles)
     if not roles.shared_inputs or len(names) == 1:
-        return [from_column(table, name, roles.task) for name in names]
+        task = roles.task or ("regression" if roles.exposure else None)
+        return [from_column(table, name, task) for name in names]
     numbers = [from_column(table, name, "regression").values for name in names]
     return [Target(tuple(names), np.hstack(numbers))]
 

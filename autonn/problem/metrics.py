@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from autonn.networks.losses import Tweedie
 from autonn.sampling import Array, Rows
 
 
@@ -89,6 +90,25 @@ class Rmse(Metric):
 
     def of_mean(self, mean: Any) -> Any:
         return np.sqrt(mean)
+
+
+@dataclass(frozen=True)
+class Deviance(Metric):
+    """The mean deviance of counts or amounts."""
+
+    name: str = "poisson_deviance"
+    power: float = 1
+
+    @classmethod
+    def of(cls, power: float) -> "Deviance":
+        return cls() if power == 1 else cls("tweedie_deviance", power=power)
+
+    def rows(self, predictions: Predictions) -> Array:
+        # Over their mean, as the loss expects them; a deviance goes with that to this power.
+        unit = predictions.values.mean() or 1
+        scores = np.log(np.maximum(predictions.values.T / unit, 1e-30))
+        halves = Tweedie(self.power).of(scores, predictions.truth.T / unit)
+        return 2 * unit ** (2 - self.power) * halves
 
 
 @dataclass(frozen=True)

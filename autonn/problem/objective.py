@@ -10,9 +10,10 @@ from autonn.errors import AutoNNError
 from autonn.model.calibration import floor_of
 from autonn.networks.stack import Array
 from autonn.options import Settings, number_by_name
+from autonn.problem.amounts import power_of
 from autonn.problem.dataset import Dataset
 from autonn.problem.decision import DecisionRule
-from autonn.problem.metrics import Cost, Metric, Predictions, default_metric
+from autonn.problem.metrics import Cost, Deviance, Metric, Predictions, default_metric
 from autonn.tables.target import Target, named_class
 
 
@@ -51,6 +52,8 @@ def objective_of(
                     f"{name} is for classes, and {target.name!r} is taken for numbers. "
                     "Leave it out, or set the task to classification."
                 )
+        if dataset.exposure and settings.scoring is None:
+            return Objective(scorer=Deviance.of(power_of(target, exposed=True)))
         return Objective(scorer=scorer(None))
     totals = np.bincount(target.values, weights, len(classes))
     positive = len(classes) - 1 - int(totals[::-1].argmin())

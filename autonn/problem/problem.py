@@ -9,8 +9,10 @@ import numpy as np
 
 from autonn.errors import AutoNNError, suggestion
 from autonn.options import Settings
+from autonn.problem.amounts import power_of
 from autonn.problem.costs import assays_and_prices
 from autonn.problem.dataset import Dataset
+from autonn.problem.directions import monotone
 from autonn.problem.notes import notes_on
 from autonn.problem.objective import Objective, objective_of
 from autonn.problem.screened import screen
@@ -34,6 +36,7 @@ class OutlyingRows:
     rows: Array
     truth: Array
     weights: Array
+    exposure: Array
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Problem:
     """One search's rows, which all have a target. `rows` gives their places in the table.
 
     set_aside : columns that were offered as inputs and cannot be, with the reason
+    exposure  : (n_rows,), to which the target is proportional; else ones
+    power     : of the Tweedie loss, if its networks may have a log link; else 0
     notes     : what was done to the data, in sentences
     memory    : bytes that one stack of networks may take
     """
@@ -50,6 +55,8 @@ class Problem:
     columns: Sequence[Column]
     rows: Array
     weights: Array
+    exposure: Array
+    power: float
     outlying: OutlyingRows
     rules: SplitRules
     objective: Objective
@@ -61,6 +68,14 @@ class Problem:
     leaks: list[str]
     notes: list[str]
 
+    @property
+    def target_range(self) -> list[float]:
+        """Of numbers, for each unit of exposure."""
+        if self.target.classes:
+            return []
+        rates = self.target.values / self.exposure[:, None]
+        return [float(rates.min()), float(rates.max())]
+
 
 def pose(dataset: Dataset, target: Target, settings: Settings, space: Space, seed: int) -> Problem:
     if settings.strategy not in STRATEGIES:
@@ -68,12 +83,15 @@ def pose(dataset: Dataset, target: Target, settings: Settings, space: Space, see
         raise AutoNNError(f"There is no strategy {name!r}. {suggestion(name, STRATEGIES)}")
     screened = screen(dataset, target, space.preparation.drop_incomplete)
     if not settings.keep_outliers:
-        screened = screened.without_outliers()
+        screened = screened.without_outliers(dataset.exposure)
     rows, outlying = screened.rows, screened.outlying_rows
     weights = np.ones(len(dataset.table)) if dataset.weights is None else dataset.weights
     weights = weights / weights[rows].mean()
     rules = rules_of(dataset, screened, settings)
-    spec = spec_of(dataset, screened.columns, settings, space.for_task(bool(target.classes)), seed)
+    exposure = dataset.exposure.values if dataset.exposure else np.ones(len(dataset.table))
+    space = space.for_task(bool(target.classes))
+    space, left_out = monotone(space) if dataset.directions else (space, [])
+    spec = spec_of(dataset, screened.columns, settings, space, seed)
     strategy = strategy_for(settings.strategy, spec.space)
     strategy.check(spec)
     too_good = leaks(
@@ -85,7 +103,11 @@ def pose(dataset: Dataset, target: Target, settings: Settings, space: Space, see
         columns=screened.columns,
         rows=rows,
         weights=weights[rows],
-        outlying=OutlyingRows(outlying, target.values[outlying], weights[outlying]),
+        exposure=exposure[rows],
+        power=power_of(screened.target, bool(dataset.exposure)) * (space.families == ["mlp"]),
+        outlying=OutlyingRows(
+            outlying, target.values[outlying], weights[outlying], exposure[outlying]
+        ),
         rules=rules,
         objective=objective_of(screened.target, weights[rows], rows, dataset, settings),
         spec=spec,
@@ -94,7 +116,7 @@ def pose(dataset: Dataset, target: Target, settings: Settings, space: Space, see
         memory=settings.memory * 2**20,
         set_aside=screened.set_aside,
         leaks=too_good,
-        notes=notes_on(dataset, screened, rules, too_good),
+        notes=[*notes_on(dataset, screened, rules, too_good), *left_out],
     )
 
 

@@ -40,8 +40,15 @@ class Screened:
     def outlying_rows(self) -> Array:
         return np.unique(np.concatenate([self.rows[:0], *(each.rows for each in self.outliers)]))
 
-    def without_outliers(self) -> "Screened":
-        if not (outliers := find_outliers(self.columns, self.target)):
+    def without_outliers(self, exposure: Column | None) -> "Screened":
+        """A count that is wild only for its large exposure is none."""
+        outliers = find_outliers(self.columns, self.target)
+        if outliers and exposure:
+            rates = self.target.values / exposure.values[self.rows, None]
+            again = find_outliers(self.columns, replace(self.target, values=rates))
+            wild = {(each.column, row) for each in again for row in each.rows}
+            outliers = [o for o in outliers if all((o.column, row) in wild for row in o.rows)]
+        if not outliers:
             return self
         kept = np.delete(np.arange(len(self.rows)), np.concatenate([o.rows for o in outliers]))
         target = self.target.take(kept)
@@ -89,6 +96,8 @@ def usable_rows(
     tests = {"have no target": target.known}
     if dataset.weights is not None:
         tests["have the weight zero"] = dataset.weights > 0
+    if dataset.exposure is not None:
+        tests["have no exposure"] = dataset.exposure.values > 0
     if drop_incomplete:
         filled = [~column.missing for column in dataset.columns if not column.missing.all()]
         tests["are incomplete"] = np.all([target.known, *filled], axis=0)

@@ -202,9 +202,25 @@ def notes(findings: Findings) -> list[str]:
     notices = findings.test.notices if findings.test else []
     return [
         *findings.data.notes,
+        *promises(findings),
         *failures(findings),
         *(f"In the test table: {n}" for n in notices),
     ]
+
+
+def promises(findings: Findings) -> list[str]:
+    """What holds of the model for any values."""
+    schema, positive = findings.schema, findings.objective.positive
+    subject = "The prediction"
+    if positive is not None:
+        subject = f"The probability of {schema.classes[positive]}"
+    inputs, found = findings.model.encoder.inputs, []
+    for direction, verb in ((1, "falls"), (-1, "rises")):
+        if own := [each.name for each in inputs if getattr(each, "direction", 0) == direction]:
+            found.append(f"{subject} never {verb} with a rise in {names(own)}.")
+    if schema.exposure:
+        found.append(f"{subject} is proportional to {schema.exposure}, which new rows must have.")
+    return found
 
 
 def winner(findings: Findings) -> str:

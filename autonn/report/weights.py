@@ -68,6 +68,8 @@ def layers_of(model: Predictor, outputs: list[str]) -> list[Layer]:
     """Of two classes, only the second has an output."""
     committee, sources = model.committee, model.inputs
     weights, outputs = committee.weights, outputs[-len(committee.calibration.gain) :]
+    if committee.calibration.ceiling is not None:
+        outputs = [f"logarithm of {name}" for name in outputs]
     if not committee.curves:
         owners = model.encoder.owners[committee.basis.sources]
         pairs = zip(owners, feature_kinds(model), strict=True)

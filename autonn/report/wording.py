@@ -9,7 +9,8 @@ from autonn.results.scores import Assessment, Figures, figures_by_name
 METRICS = {
     "log_loss": "log loss", "rmse": "RMSE", "standardised_rmse": "standardised RMSE", "mae": "MAE",
     "rae": "RAE", "rrse": "RRSE", "r2": "R²", "auc": "AUC", "roc_auc": "AUC",
-    "cost": "cost per row",
+    "cost": "cost per row", "poisson_deviance": "Poisson deviance",
+    "tweedie_deviance": "Tweedie deviance",
     "within_0": "exact", "within_1": "within 1", "within_2": "within 2", "within_3": "within 3",
 }  # fmt: skip
 METHODS = {"nested": "nested cross-validation", "holdout": "a holdout", "test": "the test table"}
@@ -56,6 +57,10 @@ def loss_title(findings: Findings) -> str:
 
 
 def model_name(findings: Findings, name: str) -> str:
+    if name == "linear" and findings.schema.exposure:
+        return (
+            "Poisson regression" if "poisson" in findings.objective.metric else "Tweedie regression"
+        )
     if name == "linear":
         return "logistic regression" if findings.schema.classes else "linear regression"
     return MODELS.get(name, name)

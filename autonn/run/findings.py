@@ -1,6 +1,7 @@
 """Writes up what a run did for one target."""
 
 import platform
+from dataclasses import replace
 from importlib.metadata import version
 
 from autonn import __version__
@@ -30,7 +31,7 @@ def findings_of(
     steering = objective.steering(problem.target.values)
     inputs = {name for point in finished.fronts.points for name in point.model.inputs}
     return Findings(
-        schema=dataset.schema(problem.target, inputs),
+        schema=replace(dataset.schema(problem.target, inputs), target_range=problem.target_range),
         fronts=finished.fronts,
         data=DataRecord(
             rows=len(problem.rows),

@@ -97,6 +97,8 @@ def checksums(request: Request, targets: Sequence[TargetRun]) -> dict[str, int]:
         found[f"the target {target.name}"] = checksum(target.values, target.classes)
     for name in ("weights", "groups", "times"):
         found[f"the {name}"] = checksum(getattr(dataset, name))
+    if dataset.exposure:
+        found["the exposure"] = checksum(dataset.exposure.values)
     specs = [target.problem.spec for target in targets]
     found["input_costs"] = checksum([(spec.assays, spec.prices) for spec in specs])
     if callable(request.settings.scoring):

@@ -79,7 +79,8 @@ def run_stages(
 
 def finish(target: TargetRun, baselines: Sequence[str]) -> Round[Finished]:
     problem, main, selection = target.problem, target.main, target.main.selection
-    trained = Pending(train_checked(selection, main.training, target.all_rows))
+    all_rows = target.all_rows.linked(main.training.power)
+    trained = Pending(train_checked(selection, main.training, all_rows))
     outer = Pending(together(outer_fold(search, target) for search in target.outer))
     spare = Pending(calibrating_folds(target))
     yield from complete(trained, outer, spare)

@@ -20,6 +20,7 @@ from autonn.strategies.selection import Selection
 from autonn.training.distilling import evolve, teach, validate
 from autonn.training.driver import follow
 from autonn.training.history import Log
+from autonn.training.linking import with_best_link
 from autonn.training.teacher import TransferSet
 from autonn.training.training_set import TrainingSet
 
@@ -63,7 +64,8 @@ class Search:
         return (self.picking or self.refinement).result()
 
     def explore(self) -> Round[None]:
-        return follow(self.strategy, self.training, self.log)
+        self.training = yield from with_best_link(self.training)
+        yield from follow(self.strategy, self.training, self.log)
 
     def refine(self) -> Round[None]:
         self.planner = self.refinement
@@ -123,7 +125,9 @@ class TargetRun:
         data = self.main.training.data
         rows = np.arange(len(data.Y))[data.sample(fidelity=1).rows]
         train, held = (rows[data.splits[HELD_BACK][0, rows] == role] for role in (TRAIN, VALID))
-        return (TrainingSet(self.problem, "calibration", train), held) if len(held) else None
+        if not len(held):
+            return None
+        return TrainingSet(self.problem, "calibration", train).linked(data.power), held
 
     def notes(self) -> list[str]:
         inner, rng = [search.training.rules for search in self.outer], np.random.default_rng(0)

@@ -36,6 +36,7 @@ from autonn.strategies import space as spaces
 from autonn.tables.columns import NESTED, typed
 from autonn.tables.reading import reader
 from autonn.tables.reading.table import Reading, Table, text_among
+from autonn.tables.target import exposure_in
 
 
 class Run:
@@ -147,6 +148,8 @@ def checked_test(request: Request, dataset: datasets.Dataset) -> Table:
         completed = schema.completed(test, sources)
         for column in (each for each in dataset.columns if each.name in sources):
             typed(completed, sources[column.name], column.kind, column.style)
+        if schema.exposure:
+            exposure_in(test, schema.sources(test, [schema.exposure])[0])
         for target in dataset.targets:
             dataset.schema(target, ()).target_in(test)
     except AutoNNError as error:

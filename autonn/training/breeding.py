@@ -95,7 +95,8 @@ class StudentTrainer:
             source = self.parent(old, network, self.rows_for(math.ceil(size / 4)))
             network = inherited(source, genome.architecture, features, places, self.rng)
         self.spent += steps * self.work(size)
-        return fit(network, features, part.examples, self.transfer.noise, steps, self.pace)
+        network, bounds = self.entries.bounded(genome, network)
+        return fit(network, features, part.examples, self.transfer.noise, steps, self.pace, bounds)
 
     def distance(self, genome: Genome, network: Network) -> float:
         scores = Passes(network, self.judging.features.of(genome), JUDGING_ROWS).forward()

@@ -1,10 +1,12 @@
 """What a worker holds of one search: encoded rows, their splits, and how to score them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from autonn.model.calibration import Calibration
+from autonn.networks.stack import Directions, Member, Stack
 from autonn.problem.decision import DecisionRule
 from autonn.problem.metrics import Metric
 from autonn.sampling import Array, Sample, keeping_rare
@@ -28,6 +30,8 @@ class TrainingData:
     places   : (n_rows,), in the table
     splits   : roles, (n_folds, n_rows), by name
     memory   : bytes that one stack may take
+    exposure : (n_rows,). Networks learn the target for each unit of it, and it is in `weights`.
+    power    : of the Tweedie loss, under a log link; directions : for the matrix's columns
     """
 
     Z: CompactMatrix
@@ -45,6 +49,9 @@ class TrainingData:
     rule: DecisionRule
     seed: int
     memory: int
+    exposure: Array
+    power: float = 0
+    directions: Directions | None = None
 
     @property
     def classify(self) -> bool:
@@ -71,10 +78,18 @@ class TrainingData:
     def columns(self, inputs: Inputs) -> Array:
         return np.flatnonzero(np.isin(self.owners, inputs))
 
+    def stack(self, X: Any, Y: Array, sources: Array, members: list[Member], steps: int) -> Stack:
+        """sources : (n_features,), the matrix column behind each"""
+        own = self.directions and replace(
+            self.directions, features=self.directions.features[sources]
+        )
+        directions = own if own and own.features.any() else None
+        return Stack(X, Y, self.classify, members, steps, power=self.power, directions=directions)
+
     def constant(self) -> Array:
         """What the constant model predicts. No class is quite impossible."""
         if not self.classify:
-            return np.average(self.truth, axis=0, weights=self.weights)
+            return np.average(self.truth / self.exposure[:, None], axis=0, weights=self.weights)
         totals = np.bincount(self.truth, self.weights, len(self.rule.factors)).clip(0.1)
         return totals / totals.sum()
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autonn.networks.families import FAMILIES
-from autonn.networks.losses import loss_for
+from autonn.networks.losses import loss_of
 from autonn.networks.stack import Array, Member, Stack, Weights
 from autonn.sampling import keeping_rare
 from autonn.strategies.messages import InputEffect
@@ -21,7 +21,7 @@ def losses_without(stack: Stack, weights: Weights, member: Member) -> list[float
     assert member.stopping is not None
     rows, family = np.flatnonzero(member.stopping), FAMILIES[stack.architecture.family]
     X, Y, owners = stack.X[rows], stack.Y[rows].T, stack.input_of
-    loss, switched_off = loss_for(stack.classify, len(Y)), (-1, *np.unique(owners[member.features]))
+    loss, switched_off = loss_of(stack), (-1, *np.unique(owners[member.features]))
     scores = (family.predict(weights, stack.architecture, X * (owners != i)) for i in switched_off)
     return [float(loss.of(each[0], Y) @ member.stopping[rows]) for each in scores]
 

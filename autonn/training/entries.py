@@ -3,6 +3,7 @@
 import numpy as np
 
 from autonn.model.committee import Curves
+from autonn.networks.monotone import Bounds, student_bounds
 from autonn.networks.student import Network
 from autonn.sampling import Array
 from autonn.strategies.messages import Genome
@@ -24,6 +25,20 @@ class Entries:
     def widths(self, genome: Genome) -> list[int]:
         pairs = zip(genome.inputs, genome.entries, strict=True)
         return [len(self.basis(*pair).gain) for pair in pairs]
+
+    def bounded(self, genome: Genome, network: Network) -> tuple[Network, Bounds | None]:
+        """The network as the user's directions allow it, and the bounds that keep it so."""
+        data = self.rows.data
+        if (
+            data.directions is None
+            or not data.directions.features[data.columns(genome.inputs)].any()
+        ):
+            return network, None
+        features = [
+            data.directions.features[data.columns((i,))][self.basis(i, entry).sources]
+            for i, entry in zip(genome.inputs, genome.entries, strict=True)
+        ]
+        return student_bounds(network, features, data.directions.outputs)
 
     def joined(self, genome: Genome, network: Network) -> tuple[Basis, Curves]:
         """The one basis of a finished student, and the curves that make inputs of its features."""

@@ -1,7 +1,7 @@
 """The one feature matrix that the networks of a stack share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -73,8 +73,9 @@ class Features:
         seed: int,
         pace: Pace,
     ) -> Stack:
-        X, Y = self.X, data.Y[rows]
-        return Stack(X, Y, data.classify, members, steps, seed, self.owners, self.detail, pace=pace)
+        sources = np.concatenate([part.columns[part.basis.sources] for part in self.parts])
+        stack = data.stack(self.X, data.Y[rows], sources, members, steps)
+        return replace(stack, seed=seed, owners=self.owners, detail=self.detail, pace=pace)
 
     def of_rows(self, Z: Array) -> Array:
         """The same features for other rows of the whole encoded matrix."""

@@ -14,7 +14,7 @@ from autonn.networks.fitting import MOST_SOLVED, fit
 from autonn.networks.inheritance import adapted
 from autonn.networks.losses import one_hot
 from autonn.networks.marquardt import Examples
-from autonn.networks.stack import Array, Member, Stack, Training
+from autonn.networks.stack import Array, Member, Training
 from autonn.networks.student import Network
 from autonn.strategies.genetic.finalists import Finalist, Validate, Validated
 from autonn.strategies.messages import HELD_BACK, Genome, Result
@@ -51,7 +51,9 @@ class FineTuning:
         cache = self.caches[n_made]
         examples = self.blended(cache.rows, PRIOR_ROWS * len(network.flat))
         steps = self.steps // 2 if len(network.flat) > MOST_SOLVED else self.steps
-        return fit(network, cache.of(genome), examples, self.transfer.noise, steps, self.pace)
+        network, bounds = self.entries.bounded(genome, network)
+        noise = self.transfer.noise
+        return fit(network, cache.of(genome), examples, noise, steps, self.pace, bounds)
 
     def blended(self, rows: Array, prior_rows: float) -> Examples:
         """The teacher's labels weigh as much as `prior_rows` real targets, which join them."""
@@ -86,7 +88,8 @@ class FineTuning:
         X, Y = basis.features(self.rows.matrix(rows, columns)), self.transfer.labels.T[rows]
         member = Member(shape, WIDE, np.ones(X.shape[1], bool), self.rows.weights[rows], seed=0)
         detail, steps = np.arange(X.shape[1]) >= len(columns), WIDE_STEPS * self.steps
-        stack = Stack(X, Y, self.data.classify, [member], steps, detail=detail, pace=self.pace)
+        stack = self.data.stack(X, Y, columns[basis.sources], [member], steps)
+        stack = replace(stack, detail=detail, pace=self.pace)
         weights = {name: a.copy() for name, a in FAMILIES["mlp"].train(stack).weights.items()}
         return Committee(shape, basis, weights, calibration, factors)
 
@@ -117,7 +120,7 @@ class Validation(Job[TransferSet, list[Validated]]):
 
 def teachers_result(transfer: TransferSet, threshold: float | None) -> Result:
     data, labels = transfer.rows.data, transfer.labels[:, transfer.rows.held]
-    values = one_hot(labels.T) if data.classify else data.to_units.outputs(labels[None])
+    values = one_hot(labels.T) if data.classify else data.to_units.of_values(labels.T)
     return Folds.of(data, HELD_BACK, fidelity=1).result(values.astype(float), threshold)
 
 

@@ -47,7 +47,11 @@ def predictor_of(training: TrainingSet, option: Option, committee: Committee) ->
         encoder=training.encoder.only(genome.inputs),
         committee=committee,
         topology=topology(
-            genome.architecture, len(genome.inputs), problem.target.n_outputs, n_rows
+            genome.architecture,
+            len(genome.inputs),
+            problem.target.n_outputs,
+            n_rows,
+            bool(training.power),
         ),
         parameters=committee.parameters(n_rows),
         cost=problem.spec.cost(genome.inputs),

@@ -54,7 +54,11 @@ class Folds:
     def beside_truth(self, values: Array) -> Predictions:
         """`values` are for the `validated` rows."""
         data, rows = self.data, self.validated
-        weights = self.weights[np.concatenate(self.valid)].astype(float)
+        exposure = data.exposure[rows]
+        weights, values = (
+            self.weights[np.concatenate(self.valid)] / exposure,
+            values * exposure[:, None],
+        )
         return Predictions(
             data.truth[rows], values, weights, data.blocks[rows], None, data.places[rows]
         )
@@ -82,8 +86,8 @@ class Folds:
         if not np.isfinite(values).all():
             return DIVERGED
         if not data.classify:
-            exact = np.abs(values - made.truth) < ROUNDING * data.to_units.gain
-            made = replace(made, values=np.where(exact, made.truth, values))
+            exact = np.abs(made.values - made.truth) < ROUNDING * data.to_units.gain
+            made = replace(made, values=np.where(exact, made.truth, made.values))
         made = data.rule.labelled(made, threshold)
         if not math.isfinite(loss := data.metric.loss(made)):
             return DIVERGED

@@ -7,8 +7,9 @@ import numpy as np
 
 from autonn.execution.job import Job, Pace, Priority, Round, Task
 from autonn.model.committee import Committee
-from autonn.networks.losses import Squared, loss_for, one_hot
+from autonn.networks.losses import Squared, Tweedie, loss_for, one_hot
 from autonn.networks.marquardt import Examples
+from autonn.problem.metrics import Deviance
 from autonn.sampling import Array
 from autonn.strategies.messages import Inputs
 from autonn.training.transfer import TransferRows
@@ -36,15 +37,18 @@ class TransferSet:
 
     @property
     def loss(self) -> Squared:
-        return loss_for(self.rows.data.classify, len(self.labels))
+        return loss_for(self.rows.data.classify, len(self.labels), self.rows.data.power)
 
     def examples(self, rows: Array) -> Examples:
         return Examples.of(self.labels[:, rows], self.rows.weights[rows], self.loss)
 
     def share(self, excess: float) -> float:
-        """An excess in the training loss, as a share of the teacher's log loss or RMSE."""
+        """An excess in the training loss, as a share of the teacher's own."""
         ratio = max(0, excess) / self.noise
-        return ratio if self.rows.data.classify else (1 + ratio) ** 0.5 - 1
+        data = self.rows.data
+        return (
+            ratio if data.classify or isinstance(data.metric, Deviance) else (1 + ratio) ** 0.5 - 1
+        )
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,8 @@ def noise_of(rows: TransferRows, labels: Array) -> float:
     real = rows.held if len(rows.held) else np.arange(rows.n_real)
     truth, made = rows.data.Y[rows.places[real]], labels[:, real].T
     losses = 0.5 * np.square(made - truth)
+    if rows.data.power:
+        losses = Tweedie(rows.data.power).of(np.log(made.clip(1e-30))[None], truth[None])
     if rows.data.classify:
         losses = -one_hot(truth) * np.log(one_hot(made).clip(1e-7))
     return float(np.average(losses.sum(axis=1), weights=rows.weights[real] + 1e-30))

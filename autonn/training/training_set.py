@@ -1,13 +1,14 @@
 """The rows that one search may see: all of a problem's, or the training rows of an outer fold."""
 
 import zlib
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from autonn.model.calibration import Calibration, floor_of
-from autonn.networks.stack import Array
+from autonn.networks.stack import Array, Directions
 from autonn.problem.metrics import spread_of
 from autonn.problem.problem import Problem
 from autonn.problem.splits import FOLDS, SplitRules
@@ -33,6 +34,7 @@ class TrainingSet:
         self.problem, self.rows, self.name = problem, rows, f"{problem.target.name}/{label}"
         self.seed = zlib.crc32(f"{problem.spec.seed}/{label}".encode())
         copies = NearCopies(problem.columns, self.positions)
+        self.power = problem.power if problem.dataset.exposure else 0
         self.rules = problem.rules.take(rows)
         self.spec = replace(
             problem.spec,
@@ -46,29 +48,66 @@ class TrainingSet:
         """`rows` as an array, also where they are all of the problem's."""
         return np.arange(len(self.problem.rows))[self.rows]
 
-    @cached_property
-    def to_units(self) -> Calibration:
-        truth = self.rules.truth
-        if truth.ndim == 1:
-            return Calibration(np.zeros(0), np.zeros(0), classify=True)
-        return Calibration(spread_of(truth), truth.mean(axis=0), False, floor_of(truth))
+    def linked(self, power: float) -> "TrainingSet":
+        """The same rows, for a log link and a Tweedie loss of this power; 0 is for neither."""
+        if power == self.power:
+            return self
+        other = copy(self)
+        other.encoding, other.power, other.name = self.encoding, power, f"{self.name}/log"
+        for name in ("to_units", "data", "cost_model"):
+            vars(other).pop(name, None)
+        return other
+
+    @property
+    def exposure(self) -> Array:
+        return self.problem.exposure[self.rows]
 
     @cached_property
-    def Y(self) -> Array:
-        """The target as networks see it: standardised, or indicators of the classes."""
-        truth, n_classes = self.rules.truth, len(self.problem.target.classes)
-        if n_classes:
-            return np.eye(n_classes, dtype=np.float32)[truth, n_classes == 2 :]
-        return ((truth - self.to_units.offset) / self.to_units.gain).astype(np.float32)
+    def weights(self) -> Array:
+        """In training, a row with more exposure counts for more."""
+        return self.problem.weights[self.rows] * self.exposure / self.exposure.mean()
+
+    @cached_property
+    def rates(self) -> Array:
+        """A target of numbers, for each unit of exposure."""
+        return self.rules.truth / self.exposure[:, None]
+
+    @cached_property
+    def to_units(self) -> Calibration:
+        if self.problem.target.classes:
+            return Calibration(np.zeros(0), np.zeros(0), classify=True)
+        if self.power:
+            return Calibration.of_logarithms(self.rates, self.weights)
+        return Calibration(
+            spread_of(self.rates), self.rates.mean(axis=0), False, floor_of(self.rates)
+        )
+
+    def targets(self) -> Array:
+        """As networks see them: scaled numbers, or indicators of the classes."""
+        if n_classes := len(self.problem.target.classes):
+            return np.eye(n_classes, dtype=np.float32)[self.rules.truth, n_classes == 2 :]
+        return ((self.rates - self.to_units.offset) / self.to_units.gain).astype(np.float32)
 
     @cached_property
     def encoding(self) -> Encoded:
-        problem, columns = self.problem, Taken(self.problem.columns, self.rows)
-        encoder = Encoder.fit(columns, self.spec.space.preparation, problem.dataset.time_column)
+        dataset, columns = self.problem.dataset, Taken(self.problem.columns, self.rows)
+        preparation, n_rows = self.spec.space.preparation, len(self.rules.truth)
+        encoder = Encoder.fit(columns, preparation, dataset.time_column).directed(
+            dataset.directions
+        )
         if not any(isinstance(each, Category) and each.needs_effects for each in encoder.inputs):
-            return Encoded(encoder, encoder.compact(columns, len(self.Y)))
+            return Encoded(encoder, encoder.compact(columns, n_rows))
         folds = self.rules.fold_numbers(EFFECT_FOLDS, np.random.default_rng([self.seed, 1]))
-        return with_effects(encoder, columns, self.Y, problem.weights[self.rows], folds)
+        return with_effects(encoder, columns, self.targets(), self.weights, folds)
+
+    def directions(self) -> Directions | None:
+        """A class gets likelier if its score rises and those of all the others fall."""
+        target, features = self.problem.target, self.encoder.directions
+        outputs = np.ones(target.n_outputs)
+        if target.classes:
+            own = np.arange(len(target.classes)) == self.problem.objective.rule.positive
+            outputs = np.where(own, 1, -1)[-target.n_outputs :]
+        return Directions(features, outputs) if features.any() else None
 
     @property
     def encoder(self) -> Encoder:
@@ -91,9 +130,9 @@ class TrainingSet:
             numeric=self.encoder.numeric,
             bounds=self.encoder.bounds,
             truth=rules.truth,
-            Y=self.Y,
+            Y=self.targets(),
             to_units=self.to_units,
-            weights=problem.weights[self.rows],
+            weights=self.weights,
             splits=self.splits(rules, rng),
             blocks=rules.blocks(SEARCH_BLOCKS, rng),
             places=problem.rows[self.rows],
@@ -101,6 +140,9 @@ class TrainingSet:
             rule=problem.objective.rule,
             seed=self.seed,
             memory=problem.memory,
+            exposure=self.exposure,
+            power=self.power,
+            directions=self.directions(),
         )
 
     def splits(self, rules: SplitRules, rng: np.random.Generator) -> dict[str, Array]:

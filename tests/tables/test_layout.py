@@ -85,6 +85,11 @@ def test_cases_in_columns_under_a_title_and_without_a_corner(rows):
     assert found == [["g1", "kind"], [1, "a"], [2, "b"], [3, "a"]]
 
 
+def test_a_gap_in_the_first_row_of_r_does_not_hide_its_quotes(rows):
+    found = rows('"a"\t"b"\t"c"\n"1"\t1\t""\t2\n"2"\t3\t"x"\t4\n"3"\t5\t"y"\t6\n')
+    assert found[:2] == [["a", "b", "c"], [1, None, 2]]
+
+
 def test_ditto_marks_between_tabs_are_cells(rows):
     notes = ["ok", '"', "ok", '5" pipe', '"', "ok"]
     found = rows("a\tb\ty\n" + "".join(f"{i}\t{note}\t{i}\n" for i, note in enumerate(notes)))

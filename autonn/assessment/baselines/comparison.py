@@ -12,7 +12,7 @@ from autonn.assessment.folds import OuterFold, pooled
 from autonn.assessment.intervals import assess, difference
 from autonn.assessment.retraining import retrain
 from autonn.execution.job import Priority, Round, Task
-from autonn.problem.metrics import Metric, Predictions
+from autonn.problem.metrics import Metric, Predictions, Rmse
 from autonn.results.scores import Comparison, Method
 from autonn.rounds import together
 
@@ -68,7 +68,12 @@ def fit(name: str, fold: OuterFold, rows: RawRows | None, at_home: bool) -> Roun
     job = FitBaseline(name)
     (answer,) = yield [Task(job, rows, fold.training.name, WORK, Priority.LAST, at_home)]
     floor = data.to_units.floor
-    if answer and answer.values is not None and floor is not None and not data.metric.is_mean:
+    if (
+        answer
+        and answer.values is not None
+        and floor is not None
+        and not isinstance(data.metric, Rmse)
+    ):
         return Fitted(np.maximum(answer.values, floor))  # a scorer of counts takes no negative
     return answer or Fitted()
 

@@ -64,7 +64,7 @@ class FitBaseline(Job[RawRows, Fitted]):
         preparation = baseline.preparation(X, data.categorical[: baseline.most_inputs], classify)
         X, held = preparation.fit_transform(X, y[rows]), preparation.transform(held)
         split = [tuple(np.flatnonzero(data.roles[rows] == role) for role in (TRAIN, VALID))]
-        model = baseline.model(models.Setting(classify, split, X, y[rows], preparation))
+        model = baseline.model(models.Setting(classify, split, X, y[rows], preparation, data.power))
         models.fit(model, X, y[rows], weights[rows], pace if pace.deadline else None)
         if not classify:
             return model.predict(held)

@@ -37,6 +37,7 @@ class Setting:
     X: Any
     y: Array
     preparation: ColumnTransformer
+    power: float = 0
 
 
 def tuned(model: Any, setting: Setting, **grid: Any) -> Any:
@@ -51,6 +52,10 @@ def linear(setting: Setting) -> Any:
     if setting.classify:
         model = linear_model.LogisticRegression(tol=1e-4, max_iter=200)
         return tuned(model, setting, C=[0.001, 0.01, 0.1, 1, 10])
+    if setting.power:
+        model = linear_model.TweedieRegressor(power=setting.power, link="log", max_iter=200)
+        grid = {"alpha": np.geomspace(1e-4, 1, 5)}
+        return GridSearchCV(model, grid, cv=setting.split)
     if issparse(setting.X):
         return tuned(linear_model.Ridge(), setting, alpha=[0.1, 1, 10, 100, 1000])
     return linear_model.RidgeCV(np.geomspace(1e-6, 1e5, 23))
@@ -69,6 +74,7 @@ def boosting(setting: Setting) -> Any:
         early_stopping=bool(stops),
         categorical_features=levels if len(levels) else None,
         random_state=0,
+        **({"loss": "poisson"} if setting.power else {}),
     )
 
 

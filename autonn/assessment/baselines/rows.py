@@ -17,9 +17,10 @@ MOST_ROWS, LEAST_ROWS, MOST_CELLS, MOST_INPUTS = 50_000, 5000, 3e7, 20_000
 class RawRows:
     """X, held     : (n_rows, n_inputs), the likeliest inputs first: numbers with NaN where they are
                   missing, or codes of levels from 1, with 0 where they are
-    y           : (n_rows,) classes, or (n_rows, n_outputs) standardised numbers
+    y           : (n_rows,) classes, or (n_rows, n_outputs) scaled numbers
     factors     : (n_rows,), the part of `weights` that makes up for keeping all rare cases
     roles       : (n_rows,), one split for tuning
+    power       : of the Tweedie loss, where an exposure calls for it
     """
 
     X: Array
@@ -31,6 +32,7 @@ class RawRows:
     roles: Array
     n_classes: int
     to_units: Calibration
+    power: float
 
 
 def raw_rows(fold: OuterFold) -> RawRows:
@@ -54,6 +56,7 @@ def raw_rows(fold: OuterFold) -> RawRows:
         roles=data.splits["search"][-1, sample.rows],
         n_classes=len(problem.target.classes),
         to_units=data.to_units,
+        power=data.power if problem.dataset.exposure else 0,
     )
 
 

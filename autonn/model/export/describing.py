@@ -34,7 +34,10 @@ def describe(schema: Schema, model: Predictor) -> Program:
         raise AutoNNError(
             f'The family {family!r} cannot be exported. Search with families = ["mlp"].'
         )
-    program, columns = Program(committee.factors), list[Vector]()
+    program, columns = (
+        Program(schema.needed(model.inputs), model.categories, committee.factors),
+        list[Vector](),
+    )
     for i, known in enumerate(model.encoder.inputs):
         book = schema.codebooks.get(known.name, NO_CODEBOOK)
         if isinstance(known, Category):
@@ -48,7 +51,10 @@ def describe(schema: Schema, model: Predictor) -> Program:
     outputs = [member(program, committee, i, X) for i in range(committee.size)]
     mean = program.compute("mean", reduce(add, outputs) / float(len(outputs)))
     if (floor := committee.calibration.floor) is not None:
-        program.compute("floored", mean.apply("maximum", np.nan_to_num(floor)))
+        mean = program.compute("floored", mean.apply("maximum", np.nan_to_num(floor)))
+    if schema.exposure:
+        exposure = program.add(Read(program.vector("exposure", 1), len(model.inputs)))
+        program.compute("exposed", mean * exposure)
     return program
 
 
@@ -144,7 +150,10 @@ def member(program: Program, committee: Committee, index: int, X: Vector) -> Vec
     if "skip" in weights:
         paths.append(program.dense("skip", X, weights["skip"][index]))
     calibration = committee.calibration
-    scores = program.compute("scaled", reduce(add, paths) * calibration.gain + calibration.offset)
+    summed: Expression = reduce(add, paths)
+    if calibration.ceiling is not None:
+        summed = summed.apply("minimum", calibration.ceiling).apply("exp")
+    scores = program.compute("scaled", summed * calibration.gain + calibration.offset)
     if not calibration.classify:
         return scores
     if scores.width == 1:  # the first of two classes has the logit 0

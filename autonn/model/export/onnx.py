@@ -133,19 +133,17 @@ def outputs(graph: Graph, program: op.Program, schema: Schema) -> list[Any]:
 
 
 def render(program: op.Program, schema: Schema, model: Predictor) -> bytes:
-    if not model.inputs:
+    if not program.inputs:
         raise AutoNNError(
             "The model is a constant and has no inputs, so there is no graph to export."
         )
-    graph = Graph(model.inputs)
+    graph = Graph(program.inputs)
     for operation in program.operations:
         graph.tensors[operation.out] = graph.rendered(operation)
     results = outputs(graph, program, schema)
     inputs = [
-        helper.make_tensor_value_info(
-            name, STRING if name in model.categories else DOUBLE, ["rows"]
-        )
-        for name in model.inputs
+        helper.make_tensor_value_info(name, STRING if name in program.texts else DOUBLE, ["rows"])
+        for name in program.inputs
     ]
     made = helper.make_model(
         helper.make_graph(graph.nodes, "autonn", inputs, results, graph.constants),

@@ -133,8 +133,13 @@ Operation: TypeAlias = Read | Lookup | Compute | Count | Join | Select | Dense |
 @dataclass
 class Program:
     """The last operation gives the values or the probabilities. The class to name is the one
-    whose probability times its entry in `factors` is the largest."""
+    whose probability times its entry in `factors` is the largest.
 
+    inputs : the columns that it reads; texts : those of them that hold labels
+    """
+
+    inputs: list[str]
+    texts: list[str]
     factors: Array
     operations: list[Operation] = field(default_factory=list)
 

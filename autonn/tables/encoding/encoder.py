@@ -1,7 +1,7 @@
 """Typed columns to one float32 matrix. An encoder is fitted on training rows alone."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +38,23 @@ class Encoder:
             if most < MAX_LEVELS and inputs[i].width > most:
                 inputs[i] = Category.fit(column, preparation, MANY_POOLED)
         return cls(inputs)
+
+    def directed(self, directions: Mapping[str, int]) -> "Encoder":
+        return Encoder(
+            [
+                replace(each, direction=directions[each.name])
+                if isinstance(each, Number) and each.name in directions
+                else each
+                for each in self.inputs
+            ]
+        )
+
+    @property
+    def directions(self) -> NDArray[np.int_]:
+        """(n_columns,). The mark of a missing cell has none."""
+        directions = np.zeros(len(self.owners), int)
+        directions[self.starts] = [getattr(each, "direction", 0) for each in self.inputs]
+        return directions
 
     @cached_property
     def owners(self) -> NDArray[np.int_]:

@@ -26,7 +26,8 @@ class Number:
     """A number or a date: its scaled value, perhaps a 1 where it is missing, and its calendar.
 
     With `cuts`, the value is first replaced by the count of cuts that it lies above. A `trend` is
-    time itself: new rows lie beyond the old, so it is neither squashed nor binned.
+    time itself: new rows lie beyond the old, so it is neither squashed nor binned. With the
+    `direction` 1 a prediction may only rise with it, and with -1 only fall.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Number:
     style: str | None = None
     trend: bool = False
     calendar: Calendar = Calendar()
+    direction: int = 0
 
     @classmethod
     def fit(cls, column: Column, preparation: Preparation, is_time: bool = False) -> "Number":

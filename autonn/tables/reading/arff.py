@@ -41,7 +41,7 @@ def read(source: Source, how: Reading) -> Iterator[Table]:
     text = how.text(names)
     numeric = [k.startswith(NUMERIC) and n not in text for n, k in zip(names, kinds, strict=True)]
     types = [pa.float64() if each else pa.string() for each in numeric]
-    zeros = [VALUE.findall(kind)[0] if kind.startswith("{") else "0" for _, kind in declared]
+    zeros = [[*VALUE.findall(kind), "?"][0] if kind[:1] == "{" else "0" for _, kind in declared]
     lines = (dense(uncommented(block), zeros) for block in chain([rest], blocks))
     body = Body(dialect_in(uncommented(rest[: 2**16]).decode(errors="ignore"), head), names, types)
     for frame in body.frames(lines, head.count("\n") + 1, source, how):

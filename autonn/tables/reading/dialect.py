@@ -144,7 +144,8 @@ def fit_of(dialect: Dialect, text: str, how: Reading) -> Fit:
     ]
     numeric = sum(is_number(cell) for cell in cells) / max(1, len(cells))
     # Tabs that align leave gaps in the header, where tabs that separate leave none.
-    gaps = dialect.separator == "\t" and "" in "\t".join(regular[0]).strip("\t").split("\t")
+    first = "\t".join(regular[0]).replace('"', "").strip("\t").split("\t")
+    gaps = dialect.separator == "\t" and "" in first and not any(map(is_number, first))
     return Fit(dialect, n_known, max(1, len(regular) - gaps), numeric)
 
 
