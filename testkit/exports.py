@@ -18,6 +18,8 @@ def raw_inputs(model, frame):
             raw[known.name] = (column.to_numpy() - np.datetime64(0, "D")) / np.timedelta64(1, "D")
         else:
             raw[known.name] = column.to_numpy(float)
+    if exposure := model.findings_.schema.exposure:
+        raw[exposure] = frame[exposure].to_numpy(float)
     return raw
 
 

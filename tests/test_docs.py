@@ -16,7 +16,7 @@ from autonn.strategies.catalogue import STRATEGIES
 from autonn.strategies.effort import EFFORTS
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["first-search", "long-runs", "search-spaces", "model-file", "architecture"]
+PAGES = ["first-search", "predictions", "long-runs", "search-spaces", "model-file", "architecture"]
 
 
 def text_of(page):

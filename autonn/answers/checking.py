@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from autonn.answers.wording import shown
+from autonn.model.combinations import Lines
 from autonn.model.domain import Domain, Input, bins_of
+from autonn.model.predicting import NewRows
 from autonn.model.schema import Schema
 from autonn.results.fronts import Point
 from autonn.sampling import Array
-from autonn.tables.columns import Column
 from autonn.tables.encoding.category import Category
 
 MOST_REASONS = 3
@@ -31,16 +32,24 @@ class Doubt:
 
 
 class Check:
-    def __init__(
-        self, schema: Schema, point: Point, columns: Sequence[Column], n_rows: int
-    ) -> None:
-        self.inputs, self.columns = point.model.encoder.inputs, columns
+    """excess : (n_rows,), summed over all doubts"""
+
+    def __init__(self, schema: Schema, point: Point, rows: NewRows) -> None:
+        self.inputs, self.columns = point.model.encoder.inputs, rows.columns
         self.domain = point.domain or Domain.by_range(self.inputs)
-        self.excess = np.zeros(n_rows)
+        self.excess = np.zeros(len(rows))
         self.doubts: list[Doubt] = []
         for i, known in enumerate(self.inputs):
             self.note(self.of_values(i, known.name in schema.with_gaps))
-        self.note(self.of_lines())
+        for each in self.domain.witnesses:
+            if others := rows.others(schema, each.columns):
+                values = [self.columns[each.input].values, *others]
+                self.note(
+                    self.of_lines(each.lines, values, [each.input], " and ".join(each.columns[:2]))
+                )
+        if lines := self.domain.lines:
+            values = [column.values for column in self.columns]
+            self.note(self.of_lines(lines, values, lines.held, "the other inputs"))
         self.note(self.of_pairs())
 
     @property
@@ -87,21 +96,21 @@ class Check:
             lambda k: f"{self.cell(i, rows[k])} is outside the training range, {span}",
         )
 
-    def of_lines(self) -> Iterator[Doubt]:
+    def of_lines(
+        self, lines: Lines, values: Sequence[Array], held: Sequence[int], others: str
+    ) -> Iterator[Doubt]:
         """One wrong number puts the others off too, so only the farthest is named."""
-        if (lines := self.domain.lines) is None:
-            return
-        errors = lines.errors([self.columns[i].values for i in lines.inputs])
+        errors = lines.errors([values[i] for i in lines.inputs])
         ratios = np.abs(errors) / lines.limits[:, None]
         rows = np.flatnonzero((ratios > 1).any(axis=0) & self.trusted)
         worst = ratios[:, rows].argmax(axis=0)
 
         def words(k: int) -> str:
-            i, row = lines.held[worst[k]], rows[k]
+            i, row = held[worst[k]], rows[k]
             digits = 1 - int(np.floor(np.log10(lines.limits[worst[k]])))
             usual = self.columns[i].values[row] - errors[worst[k], row]
             usual = shown(self.columns[i], round(usual, digits))
-            return f"{self.cell(i, row)} does not fit the other inputs, which go with about {usual}"
+            return f"{self.cell(i, row)} does not fit {others}, by which it would be near {usual}"
 
         yield Doubt(rows, ratios[worst, rows], words)
 

@@ -41,7 +41,7 @@ class Answers:
 
     @cached_property
     def check(self) -> Check:
-        return Check(self.schema, self.point, self.rows.columns, len(self.rows))
+        return Check(self.schema, self.point, self.rows)
 
     def checked(self) -> pd.DataFrame:
         return pd.DataFrame({"trusted": self.check.trusted, "why": self.check.why()})

@@ -6,7 +6,7 @@ import numpy as np
 
 from autonn.assessment.folds import OuterFold
 from autonn.model.background import background_of
-from autonn.model.domain import Survey
+from autonn.model.domain import WITNESS_ROWS, Survey
 from autonn.model.predictor import Predictor
 from autonn.model.residuals import MOST_COLUMNS, Residuals
 from autonn.problem.metrics import Predictions
@@ -35,7 +35,9 @@ def points_of(
     used = {i for option in models for i in option.genome.inputs}
     ranked = dict.fromkeys([*selection.inputs, *selection.ranking, *sorted(used)])
     columns = {problem.columns[i].name: problem.columns[i].take(rows) for i in ranked if i in used}
-    survey = Survey(columns, problem.rules.units[rows])
+    few = some_rows(len(problem.rows), WITNESS_ROWS)
+    numbers = [c.take(few) for c in problem.columns if c.kind == "number" and not c.style]
+    survey = Survey(columns, problem.rules.units[rows], numbers)
     background = dict(zip(columns, background_of(list(columns.values())), strict=True))
     n_made = max((len(each.values) for each in background.values()), default=1)
     points = []

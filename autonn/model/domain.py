@@ -1,12 +1,13 @@
 """Where a model's training rows lay, in summaries that hold none of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from itertools import combinations
 
 import numpy as np
 
+from autonn.errors import warnings_off
 from autonn.model.combinations import Crossing, Lines, Pair, empty_cells
 from autonn.sampling import Array
 from autonn.tables.columns import Column
@@ -18,10 +19,26 @@ LEAST_MARGIN, WIDE_MARGIN = 0.05, 0.5
 """Shares of its range by which a number may pass it. The second is for time, which always does."""
 OUTSIDE, TAIL_ROWS = 0.007, 10
 """The share of ordinary rows that may pass any margin, by the tails that so many rows show."""
+TAIL_SHAPE = 0.25
+"""Of a generalised Pareto tail: about that of a lognormal column, and safe for a normal one."""
+MOST_WITNESSES, WITNESS_CORRELATION, WITNESS_ROWS, WITNESS_SLACK = 4, 0.995, 1000, 3
+"""Of the columns that nearly repeat an input, how they are found, and the factor on their limit."""
 MOST_COMBINED = 30
 """The inputs, likeliest first, among which combinations are looked for."""
 MOST_BINS, CELL_ROWS = 10, 15
 """Of a number in a pair's table, and the rows that a cell should have on average."""
+
+
+@dataclass(frozen=True)
+class Witnesses:
+    """Other columns that nearly repeat an input, as a spectrum's channels do their neighbours.
+
+    lines : in which the input has the place 0, and the columns follow
+    """
+
+    input: int
+    columns: list[str]
+    lines: Lines
 
 
 @dataclass(frozen=True)
@@ -37,6 +54,7 @@ class Domain:
     lines: Lines | None = None
     pairs: list[Pair] = field(default_factory=list)
     edges: dict[int, Array] = field(default_factory=dict)
+    witnesses: list[Witnesses] = field(default_factory=list)
 
     @classmethod
     def by_range(cls, inputs: Sequence[Input]) -> "Domain":
@@ -72,9 +90,11 @@ class Survey:
 
     columns : by name, the likeliest first
     units   : (n_rows,), rows of one group, or copies, share a number
+    numbers : every column of numbers in the table, on a few of its rows
     """
 
-    def __init__(self, columns: dict[str, Column], units: Array) -> None:
+    def __init__(self, columns: dict[str, Column], units: Array, numbers: Sequence[Column]) -> None:
+        self.numbers, self.witnesses = numbers, cache(self.witnesses_of)
         self.columns, self.firsts = columns, np.unique(units, return_index=True)[1]
         self.rank = {name: i for i, name in enumerate(columns)}
         self.known: dict[str, Input] = {}
@@ -84,7 +104,8 @@ class Survey:
     def domain(self, inputs: Sequence[Input]) -> Domain:
         self.known |= {each.name: each for each in inputs}
         names = [each.name for each in inputs]
-        reach = np.log(max(1, 2 * len(inputs) / (OUTSIDE * len(self.firsts))))
+        odds = max(1, 2 * len(inputs) / (OUTSIDE * len(self.firsts)))
+        reach = (odds**TAIL_SHAPE - 1) / TAIL_SHAPE
         ends = np.array([ends_of(e, reach * self.tails(e.name), LEAST_MARGIN) for e in inputs])
         lasting = [i for i, each in enumerate(inputs) if not getattr(each, "trend", False)]
         combined = sorted(lasting, key=lambda i: self.rank[names[i]])[:MOST_COMBINED]
@@ -102,14 +123,37 @@ class Survey:
             lines=Lines.fit(X, numbers) if numbers else None,
             pairs=pairs,
             edges={i: self.edges(names[i]) for i in numbers if i in paired},
+            witnesses=[replace(w, input=i) for i in numbers if (w := self.witnesses(names[i]))],
         )
+
+    @cached_property
+    def directions(self) -> Array:
+        """(n_numbers, n_rows): unit vectors, whose products are correlations."""
+        values = np.array([each.values for each in self.numbers])
+        with warnings_off():  # of a column that is empty in these rows
+            centred = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
+        return centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-300)
+
+    def witnesses_of(self, name: str) -> Witnesses | None:
+        own = [i for i, each in enumerate(self.numbers) if each.name == name]
+        if not own:
+            return None
+        alike = np.abs(self.directions @ self.directions[own[0]])
+        near = [i for i in np.argsort(-alike)[: MOST_WITNESSES + 1] if i not in own]
+        taken = [self.numbers[i] for i in own + [i for i in near if alike[i] > WITNESS_CORRELATION]]
+        lines = Lines.fit(np.array([each.values for each in taken]).T, range(len(taken)))
+        if lines is None or lines.held[0] != 0:
+            return None
+        limits = WITNESS_SLACK * lines.limits[:1]
+        lines = replace(lines, held=[0], residuals=lines.residuals[:, :1], limits=limits)
+        return Witnesses(0, [each.name for each in taken[1:]], lines)
 
     def ordered(self, name: str) -> Array:
         column = self.columns[name]
         return np.sort(column.values[~column.missing])
 
     def tails_of(self, name: str) -> Array:
-        """The mean excess of the lowest values, and of the highest: an exponential tail's scale."""
+        """The mean excess of the lowest values, and of the highest: the scales of its tails."""
         values = self.ordered(name)
         if (n := min(TAIL_ROWS, len(values) // 3)) < 1:
             return np.zeros(2)

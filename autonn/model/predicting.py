@@ -1,12 +1,15 @@
 """Predicts the rows of a table, and counts what in them is unlike the training rows."""
 
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
 import numpy as np
 
+from autonn.errors import AutoNNError
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
 from autonn.networks.stack import Array
@@ -43,10 +46,12 @@ class Predicted:
 class NewRows:
     """columns  : the model's inputs, with the types and on the scales that they had in training
     exposure : (n_rows, 1), to which the predictions are proportional; else ones
+    table    : that they came from, with its other columns
     """
 
     columns: list[Column]
     exposure: Array
+    table: Table | None = None
 
     def __len__(self) -> int:
         return len(self.exposure)
@@ -60,8 +65,17 @@ class NewRows:
             column = typed(table, sources[known.name], known.kind, known.style, merge=False)
             columns.append(known.in_own_units(column) if isinstance(known, Number) else column)
         if schema.exposure is None:
-            return cls(columns, np.ones((len(table), 1)))
-        return cls(columns, exposure_in(table, sources[schema.exposure])[:, None])
+            return cls(columns, np.ones((len(table), 1)), table)
+        return cls(columns, exposure_in(table, sources[schema.exposure])[:, None], table)
+
+    def others(self, schema: Schema, names: Sequence[str]) -> list[Array] | None:
+        """The values of columns that the model does not need, if the table has them as numbers."""
+        with suppress(AutoNNError):
+            if table := self.table:
+                return [
+                    typed(table, each, "number").values for each in schema.sources(table, names)
+                ]
+        return None
 
 
 def predict(schema: Schema, model: Predictor, rows: NewRows) -> Predicted:

@@ -27,9 +27,10 @@ def test_a_final_model_far_worse_than_its_validation_is_trained_again_or_disowne
 ):
     train, spoilt = Recipe.train, []
 
-    def sometimes_spoilt(self, *arguments):
-        weights = train(self, *arguments)
-        if len(self.genomes[0].inputs) == 2 and not self.blind and len(spoilt) < n_spoilt:
+    def sometimes_spoilt(self, data, *arguments):
+        weights = train(self, data, *arguments)
+        is_final = len(self.genomes[0].inputs) == 2 and len(data.Y) == 400 and not self.blind
+        if is_final and len(spoilt) < n_spoilt:
             spoilt.append(self)
             return {name: 0.5 * array for name, array in weights.items()}
         return weights

@@ -133,7 +133,7 @@ def outputs(graph: Graph, program: op.Program, schema: Schema) -> list[Any]:
 
 
 def render(program: op.Program, schema: Schema, model: Predictor) -> bytes:
-    if not program.inputs:
+    if not model.inputs:
         raise AutoNNError(
             "The model is a constant and has no inputs, so there is no graph to export."
         )
