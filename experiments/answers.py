@@ -38,9 +38,9 @@ def searched(data: tables.Split, seed: int, **settings):
         return entrants.fitted(data, seed, **{"effort": "quick"} | settings)
 
 
-def each_of(name: str, measure, table_names) -> pd.DataFrame:
+def each_of(name: str, measure, table_names, seeds=SEEDS) -> pd.DataFrame:
     done = {(record["table"], record["seed"]) for record in records.load(name)}
-    todo = [(table, seed) for table in table_names for seed in SEEDS if (table, seed) not in done]
+    todo = [(table, seed) for table in table_names for seed in seeds if (table, seed) not in done]
     found = Parallel(-1, return_as="generator")(delayed(measure)(*each) for each in todo)
     for (table, seed), record in zip(todo, found, strict=True):
         records.save(name, {"table": table, "seed": seed} | record)
@@ -158,7 +158,7 @@ def directions_on(table: str, seed: int) -> dict:
 
 
 def directions():
-    print(each_of("directions", directions_on, ["hmda"]))
+    print(each_of("directions", directions_on, ["hmda"], range(10)))
 
 
 COUNTS = {
@@ -192,7 +192,7 @@ def counts_on(case: str, seed: int) -> dict:
 
 
 def counts():
-    print(each_of("counts", counts_on, COUNTS).round(3))
+    print(each_of("counts", counts_on, COUNTS, range(6)).round(3))
 
 
 def speed():

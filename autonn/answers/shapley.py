@@ -19,10 +19,11 @@ from autonn.sampling import Array
 
 MOST_EXACT = 8
 """Inputs for which all coalitions take no longer than the orders would."""
-STEPS, LEAST_ORDERS = 128, 1
+STEPS, LEAST_ORDERS = 200, 1
 """The coalitions that each background row goes through, at the least in one order and back."""
-BLOCK_CELLS = 2**17
-"""Of the first layer's sums for all background rows, which should fit the processor's cache."""
+BLOCK_CELLS, MOST_CELLS = 2**17, 2**24
+"""Of the first layer's sums for all background rows, which should fit the processor's cache; and
+of what all inputs add to them."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def shapley_values(
     """
     parts, calibration = Parts.of(model), model.committee.calibration
     usual = parts.terms(background)
-    size = max(1, BLOCK_CELLS // (len(usual) * len(background)))
+    size = max(1, min(BLOCK_CELLS, MOST_CELLS // usual.shape[1]) // (len(usual) * len(background)))
     shares = np.zeros((1 + len(model.inputs), len(Z)))
     for start in range(0, len(Z), size):
         rows = np.arange(start, min(start + size, len(Z)))
@@ -86,13 +87,13 @@ def through_all(own: Array, usual: Array, value: Callable[[Array], Array]) -> Ar
     """In the order of a Gray code, so that one input comes or goes at each step."""
     n_inputs, inside = own.shape[1], np.zeros(own.shape[1], bool)
     sums = np.repeat(usual.sum(axis=1)[:, :, None], own.shape[2], axis=2)
+    changes = [own[:, i, None, :] - usual[:, i, :, None] for i in range(n_inputs)]
     means, factors = np.empty((2**n_inputs, own.shape[2])), np.empty((n_inputs, 2**n_inputs))
     for step in range(2**n_inputs):
         if step:
             i = (step & -step).bit_length() - 1
-            inside[i], sign = not inside[i], np.float32(-1 if inside[i] else 1)
-            sums += sign * own[:, i, None, :]
-            sums -= sign * usual[:, i, :, None]
+            inside[i] = not inside[i]
+            (np.add if inside[i] else np.subtract)(sums, changes[i], out=sums)
         means[step], size = value(sums).mean(axis=0), int(inside.sum())
         gained, lost = (comb(n_inputs - 1, min(max(n, 0), n_inputs - 1)) for n in (size - 1, size))
         factors[:, step] = np.where(inside, 1 / gained, -1 / lost) / n_inputs
@@ -106,9 +107,10 @@ def along_orders(own: Array, usual: Array, value: Callable[[Array], Array]) -> A
     base, shares, n_walks = value(start), np.zeros((n_inputs, n_usual, n_rows)), 0
     for orders in random_orders(n_inputs, n_usual):
         sums, before = start.copy(), base
+        changes = [own[:, inputs] - usual[:, inputs, everyone, None] for inputs in orders]
         for change in (np.add, np.subtract):
-            for inputs in orders:
-                change(sums, own[:, inputs] - usual[:, inputs, everyone, None], out=sums)
+            for inputs, difference in zip(orders, changes, strict=True):
+                change(sums, difference, out=sums)
                 after = value(sums)
                 shares[inputs, everyone] += change(0, after - before)
                 before = after

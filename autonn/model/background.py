@@ -12,8 +12,8 @@ import numpy as np
 from autonn.sampling import Array
 from autonn.tables.columns import Column
 
-MOST_HALVINGS, LEAST_ROWS = 6, 5
-"""The rows are halved into at most 64 clusters, each of at least so many."""
+MOST_HALVINGS, LEAST_ROWS = 5, 5
+"""The rows are halved into at most 32 clusters, each of at least so many."""
 MOST_CLUSTERED = 30
 """The columns, likeliest first, by which rows are alike."""
 

@@ -89,6 +89,6 @@ def test_the_background_has_the_columns_distributions_and_none_of_their_values()
     columns = [Column(name, "number", cells.to_numpy()) for name, cells in t.items()]
     labels = Column("c", "category", rng.permutation(np.repeat([0, 1, -1], [320, 160, 160])))
     u, v, c = (each.values for each in background_of([*columns, labels]))
-    assert (v.mean(), np.bincount(c + 1).tolist()) == (pytest.approx(t.v.mean()), [16, 32, 16])
-    assert np.corrcoef(u, np.log(v))[0, 1] > 0.9
+    assert (v.mean(), np.bincount(c + 1).tolist()) == (pytest.approx(t.v.mean()), [8, 16, 8])
+    assert np.corrcoef(u, np.log(v))[0, 1] > 0.85
     assert not np.isin([u, v], t.to_numpy()).any()

@@ -62,6 +62,12 @@ def test_sas_zeros_text_and_dates(tmp_path, form):
     assert [cells(path, name) for name in frame] == [[0, None], ["Köln", None], [1, 1]]
 
 
+def test_blank_cells_near_the_end_of_a_sas_transport_file_lose_no_row(tmp_path):
+    for n_rows in range(2, 12):
+        frame = pd.DataFrame({"n": np.arange(n_rows) + 0.5, "t": ["x" * 20] + [""] * (n_rows - 1)})
+        assert cells(written(frame, "sas transport 5", tmp_path), "n") == frame.n.tolist()
+
+
 @pytest.mark.parametrize(
     "data",
     [

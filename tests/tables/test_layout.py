@@ -71,6 +71,8 @@ def test_numbers_that_are_names_need_no_option(rows, names):
         '"size","town"\n"Fiat 128",1.5,"New York"\n"Volvo",2.25,"Oslo"\n',
         "# From a, b, c, d\nsize,town\n1.5,New York,\n \n2.25,Oslo\n\x1a",
         "size,town\n1.5,New York\n2.25,Oslo\n,\n,\n\n",
+        "size     town\n 1.5 New York\n2.25     Oslo\n",
+        "size town\n1.5  New York\n2.25 Oslo\n",
         "sep=;\nsize;town;\n1,5;New York\n2,25;Oslo\n",
         "| size | town |\n|------|------|\n| 1.5 | New York |\n| 2.25 | Oslo |\n",
         'size;town\n1,5;"New\n\n\nYork"\n2,25;"\n\nOslo\n"\n',
@@ -88,6 +90,18 @@ def test_cases_in_columns_under_a_title_and_without_a_corner(rows):
 def test_a_gap_in_the_first_row_of_r_does_not_hide_its_quotes(rows):
     found = rows('"a"\t"b"\t"c"\n"1"\t1\t""\t2\n"2"\t3\t"x"\t4\n"3"\t5\t"y"\t6\n')
     assert found[:2] == [["a", "b", "c"], [1, None, 2]]
+
+
+def test_fixed_widths_with_gaps_and_with_spaces_in_names_and_labels(rows):
+    frame = pd.DataFrame({"leaf size (cm)": [1.5, None, 3], "kind": ["a b", "c", "d e f"], "n": 7})
+    for index in (False, True):
+        found = rows(frame.to_string(index=index, na_rep=""))
+        assert found == [list(frame), [1.5, "a b", 7], [None, "c", 7], [3, "d e f", 7]]
+
+
+def test_a_late_run_of_tabs_and_years_above_counts(rows):
+    found = rows("town\t2019\t2020\n" + "a\t150\t90000\nb\t70000\t20\n" * 99 + "c\t\t1\t2\n")
+    assert (found[0], found[-1]) == (["town", "2019", "2020"], ["c", 1, 2])
 
 
 def test_ditto_marks_between_tabs_are_cells(rows):
@@ -118,7 +132,7 @@ def test_an_unquoted_decimal_comma_is_not_taken_for_row_names(rows):
 
 def test_a_gap_in_aligned_text_is_named(rows):
     with pytest.raises(AutoNNError, match=r"Line 3 has 2 fields.*write NA"):
-        rows("a b c\n1 2 3\n4   6\n7 8 9\n")
+        rows("a b c\n1 22 3\n4 6\n7 8 9\n")
 
 
 def test_cells_of_several_lines_survive_the_ends_of_chunks(tmp_path):

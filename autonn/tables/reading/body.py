@@ -151,6 +151,8 @@ class Body:
                     f"Line {line} has a stray quote, which would swallow the rows below it. "
                     "Delete it, or write it twice inside a quoted cell."
                 )
+            if self.dialect.separator == "\t" and len(row) > width == len(row) - row.count(""):
+                row = list(filter(None, row))  # a run of tabs, to keep the columns in line
             if len(row) == width:
                 yield row
             elif len(row) < self.n_named or any(map(str.strip, row[width:])):

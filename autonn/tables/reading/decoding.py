@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import logging
 import re
 from collections.abc import Iterator
 
@@ -19,6 +20,8 @@ MOST_CELL_LINES = 1000
 """Within which a quote's partner is looked for. A stray one has none."""
 TAIL_BYTES = 2**16
 """Of a file's end, which may be blank."""
+# It would log of a file that is no text, which gets a message of its own.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def blocks(source: Source, how: Reading, size: int = BLOCK_BYTES) -> Iterator[bytes]:

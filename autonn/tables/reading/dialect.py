@@ -4,28 +4,34 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from autonn.tables import numbers
 from autonn.tables.reading.evidence import MOST_CELLS
+from autonn.tables.reading.source import BLOCK_BYTES
 from autonn.tables.reading.table import Reading
 
 SAMPLE_LINES, LINE_CHARACTERS = 100, 20_000
 """What is split in every way, to find the right one."""
 PIECE_BYTES = 2**17
+csv.field_size_limit(max(csv.field_size_limit(), BLOCK_BYTES))
 TAB, SPACE, NEWLINE, QUOTE = b'\t \n"'
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """gap : for aligned text, the fewest spaces that part two cells, as any run of tabs does"""
+    """gap  : for aligned text, the fewest spaces that part two cells, as any run of tabs does
+    cuts : for text of fixed widths, the places that are blank in every line and part its cells
+    """
 
     separator: str
     gap: float = 0
     quote: str | None = '"'
     escape: str | None = None
+    cuts: tuple[int, ...] = ()
 
     @property
     def by_spaces(self) -> bool:
@@ -48,7 +54,15 @@ class Dialect:
 
     def squeezed(self, text: bytes) -> bytes:
         """Whole lines of aligned text, with one tab in place of each gap between two cells."""
+        if self.cuts:
+            return "".join(map(self.cut, lines_of(text.decode()))).encode()
         return b"".join(map(self.with_single_tabs, pieces(text))) if self.gap else text
+
+    def cut(self, line: str) -> str:
+        """A line that does not keep the widths stays whole, and is refused for that."""
+        if not line.strip() or any(line[at : at + 1].strip() for at in self.cuts):
+            return line
+        return "\t".join(line[a:b].strip() for a, b in pairwise((0, *self.cuts, None))) + "\n"
 
     def with_single_tabs(self, text: bytes) -> bytes:
         codes = np.frombuffer(b"\n" + text + b"\n", np.uint8)
@@ -104,7 +118,8 @@ class Fit:
 def dialect_of(lines: Sequence[str], how: Reading) -> Dialect | None:
     """The way of splitting that gives the most regular table. None for a single column."""
     text = "".join(line[:LINE_CHARACTERS].rstrip("\n") + "\n" for line in lines[:SAMPLE_LINES])
-    fits = [fit_of(each, text, how) for each in DIALECTS if could_split(each, text)]
+    dialects = [each for each in DIALECTS if could_split(each, text)] + fixed_widths(text)
+    fits = [fit_of(each, text, how) for each in dialects]
     n_known = max((each.n_known for each in fits), default=0)
     if n_known <= 1 and how.learnt.n_known(line.strip(' "\n') for line in lines[:SAMPLE_LINES]):
         return None
@@ -122,6 +137,25 @@ def dialect_of(lines: Sequence[str], how: Reading) -> Dialect | None:
         return separated.dialect
     best = aligned or separated
     return best.dialect if best else None
+
+
+def fixed_widths(text: str) -> list[Dialect]:
+    """A column ends, or else starts, where its name and most of its cells do."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    if "  " not in text or "\t" in text or len(lines) < 3:
+        return []
+    width = max(map(len, lines)) + 1
+    filled = np.array([list(line.ljust(width)) for line in lines]) != " "
+    usual, blank = filled[0] & (filled[1:].mean(axis=0) > 0.5), ~filled.any(axis=0)
+    ends, starts = (
+        np.flatnonzero(usual[:-1] & blank[1:]) + 1,
+        np.flatnonzero(blank[:-1] & usual[1:]),
+    )
+    first_name = filled[0].argmax()
+    # What stands left of the first name, and apart from it, is a saved index.
+    index = np.flatnonzero(blank[1:first_name] & ~blank[: max(0, first_name - 1)])[:1] + 1
+    inner = (each[first_name < each] for each in (ends[ends < width - 1], starts))
+    return [Dialect("\t", gap=1, cuts=(*index.tolist(), *c.tolist())) for c in inner if len(c)]
 
 
 def could_split(dialect: Dialect, text: str) -> bool:

@@ -11,6 +11,7 @@ MOST_CELLS = 200
 """Of a row. More would change no judgement, and cost much in a wide table."""
 ROWS_BELOW = 30
 """By which a column is judged."""
+YEARS = frozenset(range(1900, 2100))
 DESCENDING_NAMES = 5
 """So many numbers hardly fall by chance, as those that name a spectrum's channels do."""
 
@@ -71,4 +72,5 @@ def is_unlike(value: float, cells: Sequence[str]) -> bool:
         return len(values) < len(cells)
     low, high = min(values), max(values)
     alone_whole = value.is_integer() and sum(each.is_integer() for each in values) < len(values) / 4
-    return alone_whole or not low - (high - low) <= value <= high + (high - low)
+    alone_year = value in YEARS and sum(each in YEARS for each in values) < len(values) / 4
+    return alone_whole or alone_year or not low - (high - low) <= value <= high + (high - low)

@@ -44,7 +44,9 @@ def read_chunks(path: Path, how: Reading) -> Iterator[Table]:
     path, held = path.expanduser(), None
     with explained(path), ExitStack() as resources:
         size, file = path.stat().st_size, resources.enter_context(path.open("rb", buffering=0))
-        name, source = formats.identified(Source.of(file, lambda: size, path), resources)
+        source = Source.of(file, lambda: size, path)
+        resources.enter_context(source.stream)
+        name, source = formats.identified(source, resources)
         for table in import_module(f"autonn.tables.reading.{name}").read(source, how):
             if len(table):
                 if held is not None:

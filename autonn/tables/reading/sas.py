@@ -1,8 +1,10 @@
 """Reads a SAS data set, or a transport file of version 5."""
 
+import math
+import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import IO, Any
 
 import pandas as pd
 
@@ -21,6 +23,8 @@ def read(source: Source, how: Reading) -> Iterator[Table]:
     is_transport = is_transport_file(source)
     kind, encoding = ("xport", None) if is_transport else ("sas7bdat", how.encoding or "infer")
     with pd.read_sas(source.whole(), format=kind, encoding=encoding, iterator=True) as file:
+        if is_transport:
+            file.nobs = rows_in(file.filepath_or_buffer, file.record_start, file.record_length)
         n_rows = file.nobs if is_transport else file.row_count
         size = how.chunk_rows(n_rows, len(file.columns))
         for start in range(0, n_rows, size):
@@ -37,6 +41,16 @@ def is_transport_file(source: Source) -> bool:
     if found and source.path and source.size() % RECORD_BYTES:
         raise EOFError("its last record is not whole")
     return found
+
+
+def rows_in(file: IO[bytes], start: int, row_bytes: int) -> int:
+    """Less the blanks that fill its last record. pandas takes blank cells for those too."""
+    end = file.seek(0, os.SEEK_END)
+    file.seek(max(start, end - RECORD_BYTES + 1))
+    ending = file.read()
+    n_padding = len(ending) - len(ending.rstrip(b" "))
+    file.seek(start)
+    return math.ceil((end - start - n_padding) / row_bytes)
 
 
 def mended(cells: pd.Series, field: dict[str, Any], how: Reading) -> pd.Series:
