@@ -143,6 +143,7 @@ def spec_of(
         max_weights=settings.max_weights and int(settings.max_weights),
         tolerance=float(settings.tolerance),
         committee=int(settings.committee),
+        exposed=dataset.exposure is not None,
     )
     if settings.input_costs is None:
         return spec

@@ -88,10 +88,14 @@ def choose(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
 
 
 def most_accurate(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
-    """The reference. Its students do the pruning, so a linear one may well keep every input."""
+    """The reference. Its students do the pruning, so a linear one may well keep every input.
+
+    Rates over an exposure are so noisy that their usual regression has to be beaten clearly.
+    """
     best = smallest_near_best(scored, spec)
     linear, whole = linear_among(scored, spec)
-    if whole and (WHOLE if selects_in_vain(best, whole, spec) else SMALLER).admits(whole, best):
+    favoured = whole and (spec.exposed or selects_in_vain(best, whole, spec))
+    if whole and (WHOLE if favoured else SMALLER).admits(whole, best):
         return whole
     return linear[0] if linear and STRAIGHT.admits(linear[0], best) else best
 

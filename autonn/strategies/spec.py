@@ -34,6 +34,7 @@ class SearchSpec:
     prices: Sequence[float] = ()
     folds: str = "search"
     classify: bool = False
+    exposed: bool = False
     near_copies: Callable[[Inputs], dict[int, list[int]]] = lambda inputs: {}
 
     @property
