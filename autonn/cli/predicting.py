@@ -54,7 +54,7 @@ class Warnings:
             complain(f"Notice: {notice}")
         if self.n_doubted:
             rows = f"{self.n_doubted:,} of {self.n_rows:,}"
-            lead = f"Notice: Rows that are unlike those of training: {rows}. --check marks each."
+            lead = f"Notice: Rows that are unlike those of training: {rows}. See --check."
             complain("\n".join([lead, *self.named]))
 
 

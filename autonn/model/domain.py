@@ -98,6 +98,7 @@ class Survey:
         self.columns, self.firsts = columns, np.unique(units, return_index=True)[1]
         self.rank = {name: i for i, name in enumerate(columns)}
         self.known: dict[str, Input] = {}
+        self.is_whole = cache(lambda name: not (columns[name].values % 1 > 0).any())
         self.tails, self.edges = cache(self.tails_of), cache(self.edges_of)
         self.bins, self.crossing = cache(self.bins_of), cache(self.crossing_of)
 
@@ -119,7 +120,7 @@ class Survey:
         return Domain(
             low=ends.reshape(-1, 2)[:, 0].copy(),
             high=ends.reshape(-1, 2)[:, 1].copy(),
-            whole=[not (self.columns[name].values % 1 > 0).any() for name in names],
+            whole=[self.is_whole(name) for name in names],
             lines=Lines.fit(X, numbers) if numbers else None,
             pairs=pairs,
             edges={i: self.edges(names[i]) for i in numbers if i in paired},

@@ -93,6 +93,13 @@ def test_a_model_keeps_its_encoding_century_and_sheet(tmp_path):
     )
 
 
+def test_a_model_keeps_the_row_of_its_header_unless_a_file_has_no_preamble(table, tmp_path):
+    (path := tmp_path / "t.txt").write_text("gain 1 2 3\n" * 150 + forms.text(table))
+    model = search(path, header_row=151)
+    for new in (path, forms.written(pd.concat([table] * 2), "tabs", tmp_path)):
+        np.testing.assert_allclose(model.predict(new)[:120], model.predict(table), atol=1e-5)
+
+
 def test_rows_without_a_header_are_matched_by_their_number_of_columns(table, tmp_path):
     first, path = table[["y", "a", "b", "colour"]], tmp_path / "t.data"
     first.to_csv(path, header=False, index=False)

@@ -39,7 +39,7 @@ def test_a_saved_model_is_whole_and_holds_no_pickle(model, tmp_path):
                 assert np.load(archive.open(name), allow_pickle=False).dtype.kind in "fi"
 
 
-@pytest.mark.parametrize("folder", ["format-1", "format-2", "format-3"])
+@pytest.mark.parametrize("folder", ["format-1", "format-2", "format-3", "format-4"])
 def test_a_stored_run_folder_opens_whole(folder, cli, tmp_path):
     """These stand for what users have stored. Never write one again: migrate it."""
     folder = STORED / folder
@@ -73,6 +73,34 @@ def test_a_stored_student_keeps_its_curves_and_its_reference():
     assert (committee.curves.n_learnt > 0, len(committee.basis.logged) > 0) == (True, True)
     chances = model.reference_.predict_proba(expected)[:, 0]
     np.testing.assert_allclose(chances, expected.reference, atol=1e-5)
+
+
+def test_an_earlier_model_checks_ranges_and_says_what_it_lacks():
+    model, rows = autonn.load(STORED / "format-3"), pd.read_csv(STORED / "format-3/expected.csv")
+    name = model.selected_inputs_[0]
+    assert model.check(rows).trusted.all()
+    assert not model.check(rows.assign(**{name: 1e9})).trusted.any()
+    for call in (
+        lambda: model.explain(rows),
+        lambda: model.suggest(0.5),
+        lambda: model.thresholds_,
+    ):
+        with pytest.raises(AutoNNError, match="earlier version"):
+            call()
+
+
+def test_stored_counts_keep_their_link_their_notation_and_all_that_they_answer():
+    model, rows = (
+        autonn.load(STORED / "format-4/counts.autonn"),
+        pd.read_csv(STORED / "format-4/counts.csv"),
+    )
+    with pytest.warns(autonn.AutoNNWarning, match="far outside"):
+        made = [model.predict(rows), *model.predict_interval(rows).T, model.explain(rows).u]
+    np.testing.assert_allclose(
+        np.transpose(made), rows[["made", "low", "high", "share"]], rtol=1e-4
+    )
+    assert model.check(rows).trusted.tolist() == rows.trusted.tolist()
+    assert autonn.load(STORED / "format-4").thresholds_.sensitivity.is_monotonic_decreasing
 
 
 def test_format_1_opens_whatever_order_sets_have():

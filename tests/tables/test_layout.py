@@ -104,6 +104,19 @@ def test_a_late_run_of_tabs_and_years_above_counts(rows):
     assert (found[0], found[-1]) == (["town", "2019", "2020"], ["c", 1, 2])
 
 
+def test_a_long_preamble(rows):
+    table = "a;b\n1;2\n3;4\n"
+    assert rows("# one, two, three\n" * 300 + table) == rows(
+        "x y z\n" * 300 + table, header_row=301
+    )
+    with pytest.raises(AutoNNError, match="Line 304 has 1 field"):
+        rows("x y z\n" * 300 + table + "5\n", header_row=301)
+
+
+def test_a_title_as_wide_as_the_first_column_sets_no_widths(rows):
+    assert rows("Trial\n    a   b   c\n    1   2   3\n    4   5   6\n")[0] == ["a", "b", "c"]
+
+
 def test_ditto_marks_between_tabs_are_cells(rows):
     notes = ["ok", '"', "ok", '5" pipe', '"', "ok"]
     found = rows("a\tb\ty\n" + "".join(f"{i}\t{note}\t{i}\n" for i, note in enumerate(notes)))

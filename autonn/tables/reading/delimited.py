@@ -1,5 +1,6 @@
 """Reads text whose cells are separated, as in CSV, or aligned with spaces or tabs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
@@ -7,6 +8,7 @@ from itertools import chain, islice, zip_longest
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from autonn.errors import AutoNNError
 from autonn.tables import numbers
 from autonn.tables.reading import decoding, layout
 from autonn.tables.reading.body import Body, types_of
@@ -18,6 +20,8 @@ from autonn.tables.reading.table import Reading, Table
 
 SAMPLE_LINES, LEAST_LINES, SAMPLE_BYTES = 100, 8, 2**16
 """The most and the fewest lines that show the layout, and about how much they may take."""
+COMMENTS = re.compile(rb"(#.*\n){20,}(?=[^#])")
+"""Fewer leave the sample enough of the table."""
 CELL_BYTES = 10
 """About, to turn a number of cells into a size of block."""
 ONE_COLUMN, TURNED = Dialect("\x1f"), Dialect("\x1f", quote=None)
@@ -30,7 +34,8 @@ number are looked at."""
 def read(source: Source, how: Reading) -> Iterator[Table]:
     size = min(BLOCK_BYTES, how.chunk_cells * CELL_BYTES) if how.chunk_cells else BLOCK_BYTES
     blocks = decoding.blocks(source, how, size)
-    first = next(blocks)
+    given = how.notation
+    first, n_skipped, how = without_preamble(next(blocks), how)
     dialect = dialect_of(first_lines(first), how) or ONE_COLUMN
     rows, ends = first_rows(first, dialect)
     separator = None if dialect is ONE_COLUMN else dialect.name
@@ -49,9 +54,26 @@ def read(source: Source, how: Reading) -> Iterator[Table]:
     decimal = how.notation.decimal or decimal_of(names, sample, separator, how)
     mark = "," if decimal == "," else "."
     body = Body(dialect, names, types_of(names, sample, how.text(names), mark), mark)
-    notation = replace(how.notation, decimal=decimal, transpose=transposed)
-    for frame in body.frames(chain([rest], blocks), n_lines + 1, source, how):
+    notation = replace(given, decimal=decimal, transpose=transposed)
+    for frame in body.frames(chain([rest], blocks), n_skipped + n_lines + 1, source, how):
         yield Table(frame, notation, separator=separator)
+
+
+def without_preamble(block: bytes, how: Reading) -> tuple[bytes, int, Reading]:
+    """An instrument may write more lines above its table than a sample has. Returns the rest, the
+    number of lines that are gone, and how to read the rest."""
+    number, learnt = how.notation.header_row, how.learnt.notation.header_row or 0
+    if number is None and LEAST_LINES < learnt <= decoding.count(block, b"\n"):
+        line = first_lines(after(block, learnt - 1))[0]
+        number = learnt if how.learnt.has_names_in(line) else None
+    if not number or how.notation.transpose:
+        comments = COMMENTS.match(block)
+        n_lines = comments[0].count(b"\n") - 1 if comments else 0  # the last may hold the names
+        return after(block, n_lines), n_lines, how
+    if not 0 < number <= (n_lines := decoding.count(block, b"\n")):
+        raise AutoNNError(f"--header-row must lie between 0 and {n_lines}.")
+    rest = replace(how, notation=replace(how.notation, header_row=1))
+    return after(block, number - 1), number - 1, rest
 
 
 def first_lines(block: bytes) -> list[str]:
@@ -94,9 +116,8 @@ def turned(
 
 
 def joined(cells: pa.Array) -> str:
-    return pc.binary_join(pa.ListArray.from_arrays([0, len(cells)], cells), TURNED.separator)[
-        0
-    ].as_py()
+    row = pa.ListArray.from_arrays([0, len(cells)], cells)
+    return pc.binary_join(row, TURNED.separator)[0].as_py()
 
 
 def after(block: bytes, n_lines: int) -> bytes:

@@ -16,7 +16,7 @@ from autonn.tables.reading.table import Reading
 
 SAMPLE_LINES, LINE_CHARACTERS = 100, 20_000
 """What is split in every way, to find the right one."""
-PIECE_BYTES = 2**17
+PIECE_BYTES, FAR_MORE = 2**17, 1.5
 csv.field_size_limit(max(csv.field_size_limit(), BLOCK_BYTES))
 TAB, SPACE, NEWLINE, QUOTE = b'\t \n"'
 
@@ -110,9 +110,11 @@ class Fit:
     n_regular: int
     numeric: float
 
-    @property
-    def merits(self) -> tuple[int, float]:
-        return self.n_regular, self.numeric
+    def beats(self, other: "Fit") -> bool:
+        """It is as good in both ways and better in one, or else it is far more regular."""
+        ours, theirs = (self.n_regular, self.numeric), (other.n_regular, other.numeric)
+        more_regular = self.n_regular > FAR_MORE * other.n_regular
+        return more_regular or (ours > theirs and self.numeric >= other.numeric)
 
 
 def dialect_of(lines: Sequence[str], how: Reading) -> Dialect | None:
@@ -124,18 +126,12 @@ def dialect_of(lines: Sequence[str], how: Reading) -> Dialect | None:
     if n_known <= 1 and how.learnt.n_known(line.strip(' "\n') for line in lines[:SAMPLE_LINES]):
         return None
     fits = [each for each in fits if each.n_known == n_known and each.n_regular]
-    separated = max(
-        (f for f in fits if not f.dialect.by_spaces), key=lambda f: f.n_regular, default=None
-    )
-    aligned = max((f for f in fits if f.dialect.by_spaces), key=lambda f: f.merits, default=None)
+    separated = [each for each in fits if not each.dialect.by_spaces]
+    best = max(separated, key=lambda each: each.n_regular, default=None)
     # Any text has spaces, so they part the cells only if that is better in both ways.
-    if (
-        aligned
-        and separated
-        and (aligned.numeric < separated.numeric or aligned.merits <= separated.merits)
-    ):
-        return separated.dialect
-    best = aligned or separated
+    for each in fits:
+        if each.dialect.by_spaces and (best is None or each.beats(best)):
+            best = each
     return best.dialect if best else None
 
 

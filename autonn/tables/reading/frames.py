@@ -49,7 +49,7 @@ def named(source: pd.DataFrame, how: Reading, start: int = 0) -> Table:
     """With checked names, which stay as they are, and its rows counted from `start`."""
     if how.notation.transpose or how.learnt.notation.transpose:
         whole = source if isinstance(source.index, pd.RangeIndex) else source.reset_index()
-        rows = [list(whole.columns), *whole.to_numpy(object).tolist()]
+        rows = [list(whole.columns), *whole.to_numpy(object, na_value=None).tolist()]
         if layout.is_transposed(layout.as_text(rows), how):
             return layout.table_in(rows, how)
     frame = source.copy(deep=False)

@@ -35,7 +35,8 @@ def table_in(rows: Sequence[Sequence[Any]], how: Reading) -> Table:
     """The table in a rectangle of typed cells, such as a sheet, in which "" is an empty one."""
     if transposed := is_transposed(as_text(rows), how):
         rows = list(zip(*rows[first_data(as_text(rows)) :], strict=True))
-    header = header_of([[text_of(cell) for cell in row] for row in rows[:SAMPLE_ROWS]], how)
+    first = rows[: SAMPLE_ROWS + (how.notation.header_row or 0)]
+    header = header_of([[text_of(cell) for cell in row] for row in first], how)
     cells = np.array(rows[header.n_rows :], object).reshape(-1, len(rows[0]))
     cells[cells == ""] = None
     names = header.names + [""] * (cells.shape[1] - len(header.names))

@@ -65,6 +65,11 @@ class Learnt:
     def keys(self) -> set[str]:
         return {loose(name) for order in self.orders[:1] for name in order}
 
+    def has_names_in(self, line: str) -> bool:
+        """Whether a line, however it splits, holds most of the first names that are words."""
+        names, text = [n for n in self.orders[0][:10] if not n[:1].isdigit()], loose(line)
+        return sum(loose(name) in text for name in names) > len(names) / 2
+
     def n_known(self, cells: Iterable[str]) -> int:
         """How many of the cells are names of that table's columns."""
         return len(self.keys.intersection(map(loose, cells))) if self.orders else 0
