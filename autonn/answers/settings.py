@@ -1,11 +1,13 @@
 """The settings that `suggest` may try, and how a vector of genes stands for one."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from autonn.answers.wording import shown
 from autonn.errors import AutoNNError
 from autonn.model.domain import Input
 from autonn.model.predicting import NewRows
@@ -137,6 +139,8 @@ def as_cells(known: Input, column: Column) -> Any:
         return np.array([*column.levels, None], object)[column.values]
     if column.kind == "date":
         return pd.to_datetime(column.values, unit="D").round("s")
-    if known.style in times.STYLES:
+    if known.style in (times.DURATION, times.MINUTES):
         return pd.to_timedelta(column.values, unit="s")
-    return [f"{value:g}%" for value in column.values] if known.style else column.values
+    if known.style:
+        return [shown(replace(column, style=known.style), value) for value in column.values]
+    return column.values

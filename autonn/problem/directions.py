@@ -7,8 +7,9 @@ from autonn.options import Settings
 from autonn.strategies.space import Space
 from autonn.tables import times
 from autonn.tables.columns import Column, typed
+from autonn.tables.labels import TRUTHS
 from autonn.tables.reading.table import Table
-from autonn.tables.text import Names
+from autonn.tables.text import Names, folded
 
 
 def directions_of(names: Names, settings: Settings, inputs: Sequence[str]) -> dict[str, int]:
@@ -24,8 +25,9 @@ def directions_of(names: Names, settings: Settings, inputs: Sequence[str]) -> di
 
 
 def directed_input(table: Table, name: str, codes: set[str]) -> Column:
-    is_boolean = table.frame[name].dtype.kind == "b"
-    column = typed(table, name, "number" if is_boolean else None)
+    column = typed(table, name)
+    if column.kind == "category" and all(folded(level) in TRUTHS for level in column.levels):
+        column = typed(table, name, "number")
     if column.kind != "number" or column.style == times.CLOCK or name in codes:
         raise AutoNNError(
             f"Only a column of numbers can have a direction, and {name!r} holds labels, dates or "

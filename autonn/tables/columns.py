@@ -142,6 +142,8 @@ class Cells:
             return self.categories(merge)
         if kind == "date":
             return self.dates(style)
+        if all(self.keys[i] in labels.TRUTHS for i in np.flatnonzero(self.filled)):
+            return self.numbers(np.array([labels.TRUTHS.get(key, np.nan) for key in self.keys]))
         return self.times(style) if style in times.STYLES else self.numbers(self.values())
 
     def guessed(self) -> Column:

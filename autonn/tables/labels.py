@@ -7,6 +7,8 @@ from autonn.tables.text import folded
 
 LEAST_ROWS, LEAST_SHARE = 3, 0.1
 """A spelling with fewer rows, or less of its label's, is a slip."""
+TRUTHS = {"false": 0.0, "true": 1.0, "no": 0.0, "yes": 1.0}
+"""Where a number is needed and a column has only these."""
 ANSWERS = frozenset("ynmftuwj")
 """Letters that are typed in either case for yes, no, true, false, male, female or unknown."""
 

@@ -95,3 +95,9 @@ def test_a_family_that_cannot_promise_it_is_left_out():
 def test_what_cannot_have_a_direction_is_refused(options, message):
     with pytest.raises(AutoNNError, match=message):
         answer(numbers_table(30), **options)
+
+
+def test_yes_and_no_can_have_a_direction():
+    t = numbers_table(200).assign(red=lambda t: np.where(t.pop("colour") == "red", "Yes", "no"))
+    held = answer(t, decreasing="red", keep="red")
+    assert (held.predict(t.assign(red="yes")) <= held.predict(t.assign(red="No")) + 1e-9).all()
