@@ -3,7 +3,7 @@
 import os
 import signal
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any, Self
 
@@ -221,11 +221,26 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
 
         page.write([self._findings], self._spare(path))
 
-    def export(self, path: Path) -> None:
-        """Write the model as ONNX or as C99, by the ending of `path`."""
-        from autonn.model.export import export
+    def export(
+        self,
+        path: Path,
+        table: str | None = None,
+        dialect: str | None = None,
+        carry: str | Sequence[str] | None = None,
+    ) -> None:
+        """Write the model as .xlsx, .sql, .py, .onnx or .c, by the ending of `path`.
 
-        export(self._findings.schema, self._findings.model, self._spare(path))
+        SQL reads `table`, by default `data`, and copies its columns `carry` to the result.
+        """
+        from autonn.report import exports
+
+        exports.export(self._findings, self._spare(path), None, table, dialect, carry)
+
+    def formula(self) -> str:
+        """The whole model as text, in the columns' own names and units."""
+        from autonn.report import exports
+
+        return exports.formula(self._findings)
 
     def summary(self) -> str:
         """What `autonn search` prints."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autonn.answers.wording import shown
+from autonn.tables.showing import shown
 from autonn.model.combinations import Lines
 from autonn.model.domain import Domain, Input, bins_of
 from autonn.model.predicting import NewRows

@@ -10,7 +10,7 @@ import pandas as pd
 
 from autonn.answers.checking import Check
 from autonn.answers.shapley import shapley_values
-from autonn.answers.wording import shown
+from autonn.tables.showing import shown
 from autonn.errors import AutoNNError, listed
 from autonn.model import predicting
 from autonn.model.predicting import NewRows, Predicted

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autonn.answers.wording import shown
+from autonn.tables.showing import shown
 from autonn.errors import AutoNNError
 from autonn.model.domain import Input
 from autonn.model.predicting import NewRows

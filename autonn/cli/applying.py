@@ -111,9 +111,15 @@ def report(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
-    from autonn.model.export import export as write
+    from autonn.report import exports
 
     findings = one_model(options)
+    if not options.out:
+        if options.format:
+            raise AutoNNError("Name the file to write with --out.")
+        print(exports.formula(findings))
+        return
     check_out(options, [findings])
-    write(findings.schema, findings.model, options.out, options.format)
+    for_sql = options.table, options.dialect, options.carry
+    exports.export(findings, options.out, options.format, *for_sql)
     print(options.out)

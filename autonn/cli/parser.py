@@ -122,9 +122,15 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     command("score", "applying", "score a model on other rows", "run", "file", *deciding, "json")
     report = command("report", "applying", "write a model's report again", "run")
     report.add_argument("--out", metavar="HTML", help="where to write; beside the model by default")
-    export = command("export", "applying", "write a model as ONNX or C", "run", *deciding)
-    export.add_argument("--format", choices=("onnx", "c"), help="by default, the ending of --out")
-    export.add_argument("--out", required=True, metavar="PATH")
+    export = command("export", "applying", "hand a model over, or print it", "run", *deciding)
+    formats = "xlsx", "sql", "py", "onnx", "c"
+    export.add_argument("--format", choices=formats, help="by default, the ending of --out")
+    export.add_argument("--table", metavar="NAME", help="that SQL reads (default: data)")
+    export.add_argument("--dialect", help="of SQL, such as postgres (default: SQLite and DuckDB)")
+    export.add_argument(
+        "--carry", action="append", metavar="COLUMN", help="for SQL to copy, such as an id"
+    )
+    export.add_argument("--out", metavar="PATH", help="without it, the formula is printed")
     inspect = command(
         "inspect", "inspecting", "describe a table, and flag what looks wrong", "file"
     )

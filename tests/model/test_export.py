@@ -1,4 +1,4 @@
-"""onnxruntime and gcc run what `predict` does."""
+"""Every export, run by its own kind of program, gives what `predict` does."""
 
 import ctypes
 import shutil
@@ -14,7 +14,7 @@ import autonn
 from autonn import AutoNNError
 from autonn.estimators import estimator_for
 from autonn.networks.activations import ACTIVATIONS
-from testkit.exports import c_predictions, onnx_predictions
+from testkit import exports
 from tests.helpers import TINY, mixed_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::autonn.AutoNNWarning")
@@ -33,6 +33,14 @@ TARGETS = [
     {"target": "label", "error_costs": {"high": 9}},
     {"target": "three"},
     {"target": ["y", "n2"], "shared_inputs": True},
+]
+RUNNERS = [
+    exports.onnx_predictions,
+    exports.python_predictions,
+    exports.sqlite_predictions,
+    exports.duckdb_predictions,
+    exports.formula_predictions,
+    *([exports.c_predictions] if shutil.which("gcc") else []),
 ]
 
 
@@ -66,18 +74,25 @@ def model(request):
     return autonn.search(awkward(0), inputs=inputs, keep=inputs, **options)
 
 
-@pytest.mark.parametrize("runner", [onnx_predictions, c_predictions])
-def test_an_export_matches_predict(model, runner, tmp_path):
-    if runner is c_predictions and not shutil.which("gcc"):
-        pytest.skip("gcc is not installed")
-    new = awkward(1)
-    values, labels = runner(model, new, tmp_path)
-    expected = model.predict(new) if labels is None else model.predict_proba(new)
-    assert np.ptp(expected) > 0.1
+def check_matches(runner, model, new, folder):
+    values, labels = runner(model, new, folder)
+    expected = getattr(model, "predict_proba", model.predict)(new)
     np.testing.assert_allclose(
         values.reshape(expected.shape), expected, atol=1e-4 * np.ptp(expected)
     )
     assert labels is None or list(labels) == list(model.predict(new))
+    return np.ptp(expected)
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_an_export_matches_predict(model, runner, tmp_path):
+    assert check_matches(runner, model, awkward(1)[:60], tmp_path) > 0.1
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+@pytest.mark.parametrize("model", [0, 1, 6, 11], indirect=True)  # one for each kind of target
+def test_a_recomputed_workbook_matches_predict(model, tmp_path):
+    assert check_matches(exports.workbook_predictions, model, awkward(1)[:60], tmp_path) > 0.1
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -92,11 +107,9 @@ def test_students_export_with_their_logarithms_and_curves(target, tmp_path):
     assert students
     for place in students[:2]:
         student = estimator_for(model.findings_.with_fronts(replace(fronts, pick_at=place)))
-        expected = getattr(student, "predict_proba", student.predict)(new)
-        for runner in [onnx_predictions] + [c_predictions] * bool(shutil.which("gcc")):
+        for runner in RUNNERS:
             (folder := tmp_path / f"{place}{runner.__name__}").mkdir()
-            values = runner(student, new, folder)[0].reshape(expected.shape)
-            np.testing.assert_allclose(values, expected, atol=1e-4 * np.ptp(expected))
+            check_matches(runner, student, new, folder)
 
 
 def test_names_survive_as_typed(model, tmp_path):
@@ -117,6 +130,6 @@ def test_what_cannot_be_exported_is_refused_by_name(tmp_path):
     model = autonn.search(mixed_table()[["a", "y"]], **TINY | {"space": {"families": ["grnn"]}})
     with pytest.raises(AutoNNError, match="family 'grnn' cannot be exported"):
         model.export(tmp_path / "m.c")
-    with pytest.raises(AutoNNError, match=r"\.onnx or \.c"):
+    with pytest.raises(AutoNNError, match=r"End its name in .*\.xlsx"):
         model.export(tmp_path / "m.h5")
     assert not list(tmp_path.iterdir())

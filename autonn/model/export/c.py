@@ -4,10 +4,9 @@ import textwrap
 from typing import assert_never
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from autonn import __version__
 from autonn.model.export import operations as op
+from autonn.model.export.templates import filled
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
 from autonn.networks.stack import Array
@@ -115,18 +114,12 @@ class Source:
 
 
 def render(program: op.Program, schema: Schema, model: Predictor) -> bytes:
-    environment = Environment(
-        loader=PackageLoader("autonn.model.export", "."),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"literal": literal, "braces": braces}
     source = Source()
     steps = [(each.out, source.statements(each)) for each in program.operations]
-    text = environment.get_template("model.c.jinja").render(
-        version=__version__,
+    text = filled(
+        "model.c.jinja",
+        literal=literal,
+        braces=braces,
         schema=schema,
         model=model,
         program=program,
