@@ -4,7 +4,7 @@ import os
 import signal
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -23,7 +23,7 @@ from autonn.report import frames, sentences
 from autonn.results import archive
 from autonn.results.findings import Findings
 from autonn.results.scores import figures_by_name
-from autonn.storage.files import check_spared
+from autonn.storage.files import check_spared, digest_of
 from autonn.tables.columns import typed
 from autonn.tables.reading import reader
 from autonn.tables.reading.frames import has_names
@@ -98,6 +98,16 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
     @property
     def input_report_(self) -> pd.DataFrame:
         return frames.input_report(self._findings)
+
+    @property
+    def coefficients_(self) -> pd.DataFrame:
+        """Of a linear pick. The intervals follow a selection, and do not allow for it."""
+        if self._findings.coefficients is None:
+            raise AttributeError(
+                "Only the search's own pick has coefficients_, if it is linear and predicts "
+                "numbers or one of two classes. formula() writes out any model."
+            )
+        return frames.coefficients(self._findings.coefficients)
 
     @property
     def metrics_(self) -> dict[str, Any]:
@@ -215,11 +225,24 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
     def save(self, path: Path) -> None:
         archive.save([self._findings], self._spare(path))
 
-    def report(self, path: Path) -> None:
-        """Write the evidence as one HTML file that opens offline."""
+    def report(self, path: Path, test: Any = None, by: str | None = None) -> None:
+        """Write the evidence as one HTML file that opens offline.
+
+        With `test`, a table that has the target, write what it says of the model instead, also for
+        each subgroup of its column `by`.
+        """
+        from autonn.assessment.new_rows import score_table
         from autonn.report import page
 
-        page.write([self._findings], self._spare(path))
+        findings, path = self._findings, self._spare(path)
+        if test is None:
+            if by is not None:
+                raise AutoNNError("Subgroups are of a test table. Give one with test=.")
+            return page.write([findings], path)
+        if reader.is_path(test):
+            check_spared(path, [digest_of(test)])
+        scores = score_table(findings, self._table(test), by=by)
+        page.write([replace(findings, test=scores)], path, "validation")
 
     def export(
         self,

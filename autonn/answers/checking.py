@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autonn.tables.showing import shown
 from autonn.model.combinations import Lines
 from autonn.model.domain import Domain, Input, bins_of
 from autonn.model.predicting import NewRows
@@ -13,6 +12,7 @@ from autonn.model.schema import Schema
 from autonn.results.fronts import Point
 from autonn.sampling import Array
 from autonn.tables.encoding.category import Category
+from autonn.tables.showing import shown
 
 MOST_REASONS = 3
 """That are given for one row."""

@@ -10,7 +10,6 @@ import pandas as pd
 
 from autonn.answers.checking import Check
 from autonn.answers.shapley import shapley_values
-from autonn.tables.showing import shown
 from autonn.errors import AutoNNError, listed
 from autonn.model import predicting
 from autonn.model.predicting import NewRows, Predicted
@@ -19,6 +18,7 @@ from autonn.model.residuals import MOST_COLUMNS
 from autonn.results.findings import Findings
 from autonn.sampling import Array
 from autonn.tables.reading.table import Table
+from autonn.tables.showing import shown
 from autonn.tables.target import named_class
 from autonn.tables.text import Names
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autonn.tables.showing import shown
 from autonn.errors import AutoNNError
 from autonn.model.domain import Input
 from autonn.model.predicting import NewRows
@@ -18,6 +17,7 @@ from autonn.tables.columns import Column, typed
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.number import Number
 from autonn.tables.reading.table import Table
+from autonn.tables.showing import shown
 from autonn.tables.target import exposure_in
 from autonn.tables.text import Names
 

@@ -9,7 +9,7 @@ import pandas as pd
 from autonn.answers.rows import EARLIER
 from autonn.errors import AutoNNError
 from autonn.results.findings import Findings
-from autonn.results.thresholds import THRESHOLDS
+from autonn.results.thresholds import THRESHOLDS, Tallies
 from autonn.sampling import Array
 
 TAIL = 0.025
@@ -27,7 +27,11 @@ def threshold_table(findings: Findings) -> pd.DataFrame:
             if point.domain
             else earlier
         )
-    yes, no = point.tallies.positives, point.tallies.negatives
+    return at_each_threshold(point.tallies)
+
+
+def at_each_threshold(tallies: Tallies) -> pd.DataFrame:
+    yes, no = tallies.positives, tallies.negatives
     true, false = yes.total * yes.flagged, no.total * no.flagged
     n_flagged = yes.n_rows * yes.flagged + no.n_rows * no.flagged
     with np.errstate(all="ignore"):

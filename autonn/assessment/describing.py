@@ -1,10 +1,11 @@
-"""Gives each model of the fronts what it needs for intervals, checks, reasons and thresholds."""
+"""Describes the rows, and gives each model what intervals, checks, reasons and thresholds need."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from autonn.assessment.folds import OuterFold
+from autonn.assessment.profiles import profile_of
 from autonn.model.background import background_of
 from autonn.model.domain import WITNESS_ROWS, Survey
 from autonn.model.predictor import Predictor
@@ -12,14 +13,19 @@ from autonn.model.residuals import MOST_COLUMNS, Residuals
 from autonn.problem.metrics import Predictions
 from autonn.problem.problem import Problem
 from autonn.results.fronts import Point
+from autonn.results.review import Profile
 from autonn.results.scores import Assessment
 from autonn.results.thresholds import Tallies, Tally
 from autonn.sampling import some_rows
 from autonn.strategies.selection import Option, Selection
+from autonn.tables.columns import Column
+from autonn.tables.reading.table import Table
 from autonn.training.finishing import Models
 
 SURVEYED_ROWS = 20_000
 """A combination that none of these has is rare enough to be flagged."""
+MOST_PROFILES = 200
+"""Inputs that are described, those of the pick first."""
 
 
 def points_of(
@@ -72,3 +78,23 @@ def tallies_of(made: Predictions, positive: int) -> Tallies:
     return Tallies(
         *(Tally.of(chances, made.weights, made.blocks, o) for o in (happened, ~happened))
     )
+
+
+def profiles_of(problem: Problem, selection: Selection, models: Models) -> dict[str, Profile]:
+    used = (i for option in models for i in option.genome.inputs)
+    inputs = list(dict.fromkeys([*selection.inputs, *used]))[:MOST_PROFILES]
+    target = problem.target
+    if target.classes:
+        outputs = [Column(target.name, "category", target.values, tuple(map(str, target.classes)))]
+    else:
+        pairs = zip(target.names, target.values.T, strict=True)
+        outputs = [Column(name, "number", values) for name, values in pairs]
+    return {c.name: profile_of(c) for c in (*outputs, *(problem.columns[i] for i in inputs))}
+
+
+def declared_orders(table: Table, names: Sequence[str]) -> dict[str, list[str]]:
+    """Of the columns that are ordered categories."""
+    kinds = {name: table.frame[name].dtype for name in names if name in table.frame}
+    return {
+        n: list(map(str, k.categories)) for n, k in kinds.items() if getattr(k, "ordered", False)
+    }

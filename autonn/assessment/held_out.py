@@ -6,14 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from autonn.assessment import curves
+from autonn.assessment.agreement import agreement
 from autonn.assessment.baselines.comparison import compared, fit_baselines
 from autonn.assessment.figures import figures
 from autonn.assessment.folds import OuterFold, pooled
 from autonn.assessment.intervals import assess
+from autonn.assessment.subgroups import span
 from autonn.execution.job import Round
 from autonn.problem.metrics import Predictions
+from autonn.problem.problem import Problem
 from autonn.results.scores import HeldOut, HeldOutRows, Scores
 from autonn.sampling import Array
+from autonn.tables.columns import typed
 
 
 @dataclass(frozen=True)
@@ -48,17 +52,30 @@ def score_picks(folds: Sequence[OuterFold], names: Sequence[str]) -> Round[Scori
             rows=len(held),
             assessment=assess(metric, made, method, trained),
             figures=figures(made, problem.target.classes),
+            agreement=agreement(made, positive, method),
         ),
         comparisons=[
             compared(name, metric, beside, theirs, method)
             for name, theirs in baselines.predictions.items()
         ],
         failures=baselines.failures,
-        plot=curves.scatter(made) if positive is None else curves.class_curves(made, positive),
+        plot=curves.plot_of(made, positive),
         with_outliers=with_outliers,
+        period=period_of(problem, held),
     )
     rows = problem.dataset.table.frame.index.to_numpy()[problem.rows[held]]
     return Scoring(held_out, HeldOutRows(rows, made.truth, made.values, made.labels))
+
+
+def period_of(problem: Problem, held: Array) -> str | None:
+    dataset, rows = problem.dataset, problem.rows[held]
+    if dataset.times is None:
+        return None
+    if dataset.time_column is None:
+        numbers = dataset.table.frame.index.to_numpy()[rows] + 1
+        return f"data rows {numbers.min():,} to {numbers.max():,}"
+    column = typed(dataset.table, dataset.time_column)
+    return f"{column.name} {span(column, column.values[rows])}"
 
 
 def some_training_rows(fold: OuterFold) -> Array:

@@ -10,7 +10,7 @@ from pathlib import Path
 from autonn.answers.thresholds import at_threshold
 from autonn.cli import complain
 from autonn.cli.parser import given
-from autonn.errors import AutoNNError, listed, suggestion
+from autonn.errors import AutoNNError, listed, printable, suggestion
 from autonn.options import Notation
 from autonn.results import archive
 from autonn.results.findings import Findings
@@ -83,12 +83,14 @@ def reading_for(options: Namespace, found: Sequence[Findings]) -> Reading:
 
 def score(options: Namespace) -> None:
     from autonn.assessment.new_rows import score_table
-    from autonn.report import terminal
+    from autonn.report import page, terminal
 
-    found = models(options)
+    found, tested = models(options), []
+    check_out(options, found, RunFolder(Path(options.run).expanduser()).report)
     table = reader.read(options.file, reading_for(options, found))
     for findings in found:
-        scored = score_table(findings, table)
+        scored = score_table(findings, table, by=options.by)
+        tested.append(replace(findings, test=scored))
         for notice in scored.notices:
             complain(f"Notice: {notice}")
         line = {
@@ -96,8 +98,13 @@ def score(options: Namespace) -> None:
             "rows": scored.rows,
             "assessment": as_json(scored.assessment),
             "metrics": [figures_by_name(each) for each in scored.figures],
+            "agreement": [as_json(each) for each in scored.agreement],
+            "drift": {each.trained.name: each.index for each in scored.drift},
+            "subgroups": [as_json(each) for each in scored.subgroups],
         }
         print(json.dumps(line) if options.json else terminal.scores(findings, scored))
+    if options.out:
+        page.write(tested, options.out, "validation")
 
 
 def report(options: Namespace) -> None:
@@ -117,7 +124,7 @@ def export(options: Namespace) -> None:
     if not options.out:
         if options.format:
             raise AutoNNError("Name the file to write with --out.")
-        print(exports.formula(findings))
+        print(printable(exports.formula(findings)))
         return
     check_out(options, [findings])
     for_sql = options.table, options.dialect, options.carry

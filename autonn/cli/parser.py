@@ -119,7 +119,11 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
         "--within", action="append", metavar="NAME=LOW:HIGH", help="bound an input"
     )
     suggest.add_argument("--minimise", metavar="COLUMN", help="the input to use the least of")
-    command("score", "applying", "score a model on other rows", "run", "file", *deciding, "json")
+    score = command(
+        "score", "applying", "score a model on other rows", "run", "file", *deciding, "json"
+    )
+    score.add_argument("--report", dest="out", metavar="HTML", help="write the figures and plots")
+    score.add_argument("--by", metavar="COLUMN", help="also score each subgroup or period")
     report = command("report", "applying", "write a model's report again", "run")
     report.add_argument("--out", metavar="HTML", help="where to write; beside the model by default")
     export = command("export", "applying", "hand a model over, or print it", "run", *deciding)

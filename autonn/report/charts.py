@@ -6,10 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from autonn.answers.thresholds import at_each_threshold
 from autonn.report.axes import Chart
+from autonn.report.wording import number
 from autonn.results.findings import Findings
-from autonn.results.scores import Scatter
+from autonn.results.scores import ClassCurves, Scatter
+from autonn.results.thresholds import THRESHOLDS, Tallies
 from autonn.tables import dates
+
+ROUND_THRESHOLDS = (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9)
+RARELY_FLAGGED, HIGHEST_THRESHOLD = 0.002, 0.9
+"""Past either, a threshold's figures rest on a handful of rows."""
 
 
 @dataclass(frozen=True)
@@ -33,15 +40,18 @@ def diagonal(x_title: str, y_title: str, span: Sequence[float]) -> Chart:
     return Chart.of(x_title, ends, y_title, ends, height=320).add("line", "guide", ends, ends)
 
 
-def held_out(findings: Findings) -> list[tuple[str, Chart]]:
+def of_predictions(
+    findings: Findings, plot: Scatter | ClassCurves | None
+) -> list[tuple[str, Chart]]:
     """Each chart, with its caption."""
-    assert findings.held_out
-    plot, positive = findings.held_out.plot, findings.objective.positive
+    positive = findings.objective.positive
+    if plot is None:
+        return []
     if isinstance(plot, Scatter):
         outputs = zip(findings.schema.targets, plot.actual, plot.predicted, strict=True)
         return [
             (
-                f"{name}: each dot is a held-out row. A perfect model would lie on the diagonal.",
+                f"{name}: each dot is a row. A perfect model would lie on the diagonal.",
                 diagonal("actual", "predicted", actual + made).add("dots", "soft", actual, made),
             )
             for name, actual, made in outputs
@@ -53,11 +63,11 @@ def held_out(findings: Findings) -> list[tuple[str, Chart]]:
         findings.schema.classes[positive],
         (plot.mean_probabilities, plot.observed_shares),
     )
-    calibration = diagonal("predicted probability", "share that it was", [0, 1])
+    calibration = diagonal("predicted probability", "observed share", [0, *shares[0], *shares[1]])
     return [
         (
             f"ROC for {label}: the further above the diagonal, the better the ranking.",
-            diagonal("false alarm rate", "hit rate", [0, 1]).add("line", "main", *rates),
+            diagonal("1 - specificity", "sensitivity", [0, 1]).add("line", "main", *rates),
         ),
         (
             f"Calibration for {label}: on the diagonal, a probability means what it says.",
@@ -66,14 +76,35 @@ def held_out(findings: Findings) -> list[tuple[str, Chart]]:
     ]
 
 
-def responses(findings: Findings) -> list[Response]:
-    """All share one scale."""
-    curves = [curve for curve in findings.curves if curve.x]
+def decision_curve(tallies: Tallies) -> Chart | None:
+    """Net benefit (Vickers and Elkin 2006), as far as the model flags any row."""
+    table, prevalence = at_each_threshold(tallies), tallies.positives.total
+    table = table[(table.flagged > RARELY_FLAGGED) & (table.threshold <= HIGHEST_THRESHOLD)]
+    if len(table) < 2:
+        return None
+    x, floor = table.threshold.to_numpy(), -prevalence / 10
+    of_all = prevalence - (1 - prevalence) * x / (1 - x)
+    chart = Chart.of("threshold", [0, x[-1]], "net benefit", [floor, prevalence], height=320)
+    chart.add("line", "guide", [0, x[-1]], [0, 0])
+    chart.add("line", "guide", x[of_all >= floor].tolist(), of_all[of_all >= floor].tolist())
+    return chart.add("line", "main", x.tolist(), table.net_benefit.clip(floor).tolist())
+
+
+def some_thresholds(tallies: Tallies) -> list[Any]:
+    """Rows of the table of thresholds: round ones at which some rows are flagged, and not all."""
+    table = at_each_threshold(tallies)[np.isin(THRESHOLDS, ROUND_THRESHOLDS)]
+    return list(table[table.flagged.between(RARELY_FLAGGED, 0.95)].itertuples())
+
+
+def responses(findings: Findings, order: Sequence[str]) -> list[Response]:
+    """All share one scale. A number with two values has no points between them to draw."""
+    curves = sorted((c for c in findings.curves if c.x), key=lambda c: order.index(c.input))
     span = [y for curve in curves for y in curve.y]
     title, shown = "probability" if findings.schema.classes else "prediction", []
     for curve in curves:
         x, y = curve.x, curve.y
-        if curve.kind == "category":
+        if curve.kind == "category" or (curve.kind == "number" and len(x) <= 2):
+            x = [each if isinstance(each, str) else number(each) for each in x]
             low, width = min(span), (max(span) - min(span)) or 1
             pairs = zip(x, y, strict=True)
             bars = [Bar(level, value, 4 + 96 * (value - low) / width) for level, value in pairs]

@@ -13,8 +13,9 @@ from autonn.errors import AutoNNError, listed
 from autonn.model.export.describing import describe
 from autonn.model.export.writing import TooLarge
 from autonn.model.predictor import Predictor
+from autonn.report import frames, review, terminal
+from autonn.report.wording import METHODS, number, scored
 from autonn.results.findings import Findings
-from autonn.results.inputs import Evidence
 from autonn.storage.files import replacing
 
 T = TypeVar("T")
@@ -58,7 +59,14 @@ def export(
 def formula(findings: Findings) -> str:
     from autonn.model.export.formula import formula as render
 
-    return rendered(findings, render, "a formula")
+    text = rendered(findings, render, "a formula")
+    if not findings.coefficients:
+        return text
+    table = frames.coefficients(findings.coefficients).drop(columns="target")
+    lines = terminal.aligned(
+        [table.columns, *([term, *map(number, rest)] for term, *rest in table.to_numpy())], ""
+    )
+    return "\n".join([text, "", *lines, review.AFTER_SELECTION])
 
 
 def rendered(findings: Findings, render: Callable[..., T], form: str) -> T:
@@ -84,19 +92,27 @@ def rendered(findings: Findings, render: Callable[..., T], form: str) -> T:
 def facts(findings: Findings) -> list[list[Any]]:
     """The score, and the inputs by the loss that is added without each."""
     model, score = findings.model, findings.assessment
-    evidence = {name: findings.evidence.get(name, Evidence()) for name in model.inputs}
-    measured = {n: e.loss_added for n, e in evidence.items() if not math.isnan(e.loss_added)}
     return [
         ["predicts", findings.name],
         ["network", model.topology],
         ["weights", f"{model.n_weights:,}"],
         ["rows", f"{findings.data.rows:,}"],
-        ["score on unseen rows", str(score) if score else f"none: {findings.unassessed}"],
+        [
+            "score on unseen rows",
+            f"{scored(score)}, from {METHODS[score.method]}"
+            if score
+            else f"none: {findings.unassessed}",
+        ],
         ["exported by", f"autonn {__version__}"],
         [],
         ["input", "verdict", "loss added without it"],
         *(
-            [name, evidence[name].verdict, measured.get(name)]
-            for name in sorted(evidence, key=lambda name: -measured.get(name, -math.inf))
+            [
+                row.input,
+                review.plain_verdict(row),
+                row.loss_added if math.isfinite(row.loss_added) else None,
+            ]
+            for row in frames.input_rows(findings)
+            if row.selected
         ),
     ]

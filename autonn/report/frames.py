@@ -10,6 +10,7 @@ import pandas as pd
 from autonn.results.findings import Findings
 from autonn.results.fronts import Point
 from autonn.results.inputs import UNTESTED, Evidence
+from autonn.results.review import Coefficients
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +115,19 @@ def input_rows(findings: Findings) -> list[InputRow]:
         )
 
     return sorted(rows, key=place)
+
+
+def coefficients(found: Coefficients) -> pd.DataFrame:
+    """Indexed by the term. Under a link there are also ratios: of the odds, or of the rate."""
+    rows = [(e.target, e.term, e.own, *vars(e.unpenalised).values()) for e in found.terms]
+    frame = pd.DataFrame(
+        rows, columns=["target", "term", "coefficient", "unpenalised", "low", "high"]
+    )
+    if ratio := {"logit": "odds_ratio", "log": "rate_ratio"}.get(found.link):
+        with np.errstate(over="ignore"):
+            ratios = np.exp(frame[["coefficient", "low", "high"]].to_numpy())
+        frame[[ratio, f"{ratio}_low", f"{ratio}_high"]] = ratios
+    return frame.set_axis(frame["term"].tolist())
 
 
 def input_report(findings: Findings) -> pd.DataFrame:

@@ -9,7 +9,17 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from autonn.options import Settings, is_object
-from autonn.report import charts, course, drawing, frames, front_charts, sentences, weights, wording
+from autonn.report import (
+    charts,
+    course,
+    drawing,
+    frames,
+    front_charts,
+    review,
+    sentences,
+    weights,
+    wording,
+)
 from autonn.results.findings import Findings
 from autonn.results.inputs import UNTESTED
 from autonn.storage.files import replacing
@@ -28,6 +38,7 @@ def templates() -> Environment:
     environment.globals |= {
         "wording": wording,
         "sentences": sentences,
+        "review": review,
         "charts": charts,
         "front_charts": front_charts,
         "course": course,
@@ -42,8 +53,11 @@ def templates() -> Environment:
     return environment
 
 
-def write(all_findings: Sequence[Findings], path: str | os.PathLike[str]) -> None:
-    page = templates().get_template("page.html.jinja").render(all_findings=all_findings)
+def write(
+    all_findings: Sequence[Findings], path: str | os.PathLike[str], body: str = "target"
+) -> None:
+    """body : the template for each target; "validation" has only what its `test` table shows"""
+    page = templates().get_template("page.html.jinja").render(all_findings=all_findings, body=body)
     with replacing(path) as draft:
         draft.write_text(page, "utf-8", "replace")
 

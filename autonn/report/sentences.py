@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from autonn.report.frames import input_rows
 from autonn.report.wording import counted, model_name, names, number, scored
 from autonn.results.findings import Findings
 from autonn.results.inputs import Evidence
@@ -22,6 +23,8 @@ SIGNIFICANT = 0.05
 UNCLEAR = "no clear difference"
 HARDLY = 0.1
 """A class of which under this share is named is as good as never named."""
+HEADLINE_INPUTS = 40
+"""More are no sentence. The table of evidence has them all."""
 
 
 def standing(baseline: Comparison) -> str:
@@ -48,8 +51,15 @@ def answer(findings: Findings) -> list[str]:
     """What was found, how good it is, and whatever must be known before it is trusted."""
     score = f"There is no honest score: {findings.unassessed}."
     if assessment := findings.assessment:
-        score = f"On rows that the search never saw it has {scored(assessment)}{against(findings)}."
+        period = findings.held_out and findings.held_out.period
+        rows = "rows that the search never saw" + f" ({period})" * bool(period)
+        score = f"On {rows} it has {scored(assessment)}{against(findings)}."
     return [*shortfall(findings), found(findings), score, *reference(findings), *cautions(findings)]
+
+
+def ranked(findings: Findings) -> list[str]:
+    """The model's inputs, the most important first."""
+    return [row.input for row in input_rows(findings) if row.selected]
 
 
 def found(findings: Findings) -> str:
@@ -57,7 +67,9 @@ def found(findings: Findings) -> str:
     if model.inputs:
         share = f"{len(model.inputs)} of {counted(len(findings.schema.columns), 'column')}"
         network = f"The network {model.topology}, of {counted(model.n_weights, 'weight')},"
-        return f"{network} predicts {target} from {share}: {names(model.inputs)}."
+        return (
+            f"{network} predicts {target} from {share}: {names(ranked(findings), HEADLINE_INPUTS)}."
+        )
     if beats_constant(findings):
         return (
             f"The search found no column that surely predicts {target}, so the model is a constant."

@@ -13,9 +13,28 @@ from autonn.report.sheet_files import write
 from autonn.results.findings import Findings
 from autonn.results.scores import HeldOutRows
 
+DIGITS, SPARE_DIGITS = 7, 3
+"""A network works in single precision, so any later digit is noise."""
+
+
+def rounded(values: Array, schema: Schema) -> Array:
+    """To the digits that mean something. A target far from zero needs more, for its range."""
+    digits, ends = DIGITS, schema.target_range
+    if len(schema.targets) > 1 or not (ends or schema.classes):  # each one's range is not known
+        digits += SPARE_DIGITS
+    elif ends and ends[1] > ends[0]:
+        digits += max(0, int(np.log10(np.abs(ends).max() / (ends[1] - ends[0]))))
+    values = values.astype(float)
+    with np.errstate(all="ignore"):
+        decimals = digits - 1 - np.floor(np.log10(np.abs(values)))
+        up, down = (10.0 ** np.maximum(sign * decimals, 0) for sign in (1, -1))
+        short = np.round(values * up / down) / up * down
+    return np.where(np.isfinite(short), short, values)
+
 
 def predicted(schema: Schema, values: Array, labels: Array | None) -> pd.DataFrame:
     """`prediction`, then a probability for each class; or one prediction for each output."""
+    values = rounded(values, schema)
     if labels is None:
         several = [f"prediction_{name}" for name in schema.targets]
         return pd.DataFrame(values, columns=several if len(several) > 1 else ["prediction"])
@@ -34,7 +53,11 @@ def answered(
     suffixes = [f"_{name}" for name in schema.targets] if several else [""]
     if level is not None:
         names = [end + suffix for suffix in suffixes for end in ("low", "high")]
-        parts.append(pd.DataFrame(answers.intervals(level).reshape(-1, len(names)), columns=names))
+        parts.append(
+            pd.DataFrame(
+                rounded(answers.intervals(level), schema).reshape(-1, len(names)), columns=names
+            )
+        )
     if check:
         parts.append(answers.checked())
     if n_reasons is not None:

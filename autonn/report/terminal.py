@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 
 from autonn.errors import printable
-from autonn.report import frames, sentences, wording
+from autonn.report import frames, review, sentences, wording
 from autonn.report.wording import number
 from autonn.results.findings import Findings
-from autonn.results.scores import ClassFigures, Comparison, Figures, Scores
+from autonn.results.review import Estimate
+from autonn.results.scores import ClassFigures, Comparison, Scores
 
 
 def aligned(rows: Iterable[Sequence[object]], indent: str = "  ") -> list[str]:
@@ -47,13 +48,16 @@ def one_target(findings: Findings) -> list[str]:
         ]
         rows += [
             ("Against", ", ".join(baselines)),
-            *figure_rows(findings, held_out.scores.figures),
+            *figure_rows(findings, held_out.scores),
         ]
     if rule := sentences.decision(findings):
         rows.append(("Decision", rule))
     if test:
         n_rows = wording.counted(test.rows, "row")
         rows.append(("Test table", f"{wording.scored(test.assessment)}, on {n_rows}"))
+        rows += [("", each) for each in review.calibration(findings, test)]
+    if advice := review.advice(findings):
+        rows.append(("Advice", advice))
     rows.append(("Search", sentences.search_line(findings)))
     rows += [("Note", note) for note in sentences.notes(findings)]
     return [*sentences.answer(findings), "", *aligned(rows), *evidence(findings)]
@@ -63,15 +67,19 @@ def bare_name(findings: Findings, baseline: str) -> str:
     return wording.model_name(findings, baseline).removeprefix("the ")
 
 
-def figure_rows(findings: Findings, sets: Sequence[Figures]) -> list[tuple[str, str]]:
-    rows = []
-    for name, figures in zip(findings.schema.targets, sets, strict=True):
-        text = ", ".join(f"{metric} {value}" for metric, value in wording.plain_figures(figures))
-        rows.append(("Metrics", f"{name}: {text}" if len(sets) > 1 else text))
+def figure_rows(findings: Findings, scored: Scores) -> list[tuple[str, str]]:
+    rows, targets = [], findings.schema.targets
+
+    def add(title: str, target: str, figures: Sequence[tuple[str, str]]) -> None:
+        text = ", ".join(f"{name} {value}" for name, value in figures)
+        rows.append((title, f"{target}: {text}" if len(targets) > 1 else text))
+
+    for name, figures in zip(targets, scored.figures, strict=True):
+        add("Metrics", name, wording.plain_figures(figures))
         if isinstance(figures, ClassFigures):
-            rates = zip(findings.schema.classes, figures.hit_rates, strict=True)
-            each = [f"{label} {number(rate, 3)}" for label, rate in rates]
-            rows.append(("Hit rates", wording.names(each, 12)))
+            rows.append(("Classes", wording.rates(findings, figures)))
+    for name, found in zip(targets, scored.agreement, strict=False):
+        add("Agreement", name, wording.agreement_figures(found))
     return rows
 
 
@@ -97,12 +105,23 @@ def scores(findings: Findings, scored: Scores) -> str:
     rows = [
         ("Target", f"{findings.name} ({wording.counted(scored.rows, 'row')})"),
         ("Score", wording.scored(scored.assessment)),
-        *figure_rows(findings, scored.figures),
+        *figure_rows(findings, scored),
+        *(("Calibration", each) for each in review.calibration(findings, scored)),
+        *(("Drift", each) for each in [review.drifted(scored)] if each),
     ]
     lines, classes = aligned(rows, ""), findings.schema.classes
     if isinstance(figures := scored.figures[0], ClassFigures):
         body = ([label, *row] for label, row in zip(classes, figures.confusion, strict=True))
         lines += ["", *aligned([["actual \\ predicted", *classes], *body], "")]
+    if scored.subgroups:
+        metric = wording.metric_name(scored.assessment.metric)
+        table = [[scored.by, "rows", metric, "mean actual", "mean predicted"]]
+        for each in scored.subgroups:
+            score, first = each.assessment, each.agreement[0]
+            estimate = wording.estimated(Estimate(score.score, score.low, score.high))
+            means = number(first.observed), number(first.expected)
+            table.append([each.label, f"{each.rows:,}", estimate, *means])
+        lines += ["", *aligned(table, "")]
     return printable("\n".join(lines))
 
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 
 from autonn.results.findings import Findings
-from autonn.results.scores import Assessment, Figures, figures_by_name
+from autonn.results.review import Agreement, Estimate
+from autonn.results.scores import Assessment, ClassFigures, Figures, figures_by_name
 
 METRICS = {
     "log_loss": "log loss", "rmse": "RMSE", "standardised_rmse": "standardised RMSE", "mae": "MAE",
@@ -84,3 +85,30 @@ def plain_figures(figures: Figures) -> list[tuple[str, str]]:
         for name, value in figures_by_name(figures).items()
         if not isinstance(value, list)
     ]
+
+
+def estimated(estimate: Estimate, digits: int = 3) -> str:
+    value, low, high = (number(x, digits) for x in (estimate.value, estimate.low, estimate.high))
+    return f"{value} ({low} to {high})" if math.isfinite(estimate.low) else value
+
+
+def agreement_figures(found: Agreement) -> list[tuple[str, str]]:
+    named = {
+        "AUC": found.auc,
+        "Brier score": found.brier,
+        "calibration intercept": found.intercept,
+        "calibration slope": found.slope,
+    }
+    return [(name, estimated(each)) for name, each in named.items() if math.isfinite(each.value)]
+
+
+def rate_names(findings: Findings) -> list[str]:
+    """For each class, what the share of its rows that are named rightly is called."""
+    classes, positive = findings.schema.classes, findings.objective.positive
+    is_other = [len(classes) == 2 and i != positive for i in range(len(classes))]
+    return ["specificity" if other else "sensitivity" for other in is_other]
+
+
+def rates(findings: Findings, figures: ClassFigures) -> str:
+    named = zip(rate_names(findings), figures.hit_rates, findings.schema.classes, strict=True)
+    return names([f"{name} {number(rate, 3)} (for {label})" for name, rate, label in named], 12)

@@ -10,6 +10,7 @@ from autonn.options import Notation, Roles, Settings
 from autonn.results.fronts import Fronts
 from autonn.results.history import History
 from autonn.results.inputs import Evidence, ResponseCurve
+from autonn.results.review import Coefficients, JointEffect, Profile
 from autonn.results.scores import Assessment, HeldOut, Scores
 from autonn.storage.records import Json, as_json
 from autonn.tables.reading.table import Reading, text_among
@@ -107,6 +108,7 @@ class Findings:
     """held_out   : all that held-out rows say of the search's own pick
     unassessed : why a model has no honest score
     evidence   : by the column's name
+    profiles   : of the training rows, in the targets and the inputs of any of the models
     """
 
     schema: Schema
@@ -121,6 +123,9 @@ class Findings:
     shortfall: Shortfall | None = None
     evidence: dict[str, Evidence] = field(default_factory=dict)
     curves: list[ResponseCurve] = field(default_factory=list)
+    joint: JointEffect | None = None
+    coefficients: Coefficients | None = None
+    profiles: dict[str, Profile] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -181,4 +186,6 @@ class Findings:
             shortfall=None,
             evidence={},
             curves=[],
+            joint=None,
+            coefficients=None,
         )

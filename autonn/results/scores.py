@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Literal, TypeAlias
 
 from autonn.networks.stack import Array
+from autonn.results.review import Agreement, Drift
+from autonn.results.thresholds import Tallies
 from autonn.storage.records import Json, as_json
 
 Method = Literal["nested", "holdout", "test"]
@@ -60,15 +62,49 @@ def figures_by_name(figures: Figures) -> Json:
 
 
 @dataclass(frozen=True)
+class Scatter:
+    """A sample of the held-out rows: for each output, a list of values."""
+
+    actual: list[list[float]]
+    predicted: list[list[float]]
+
+
+@dataclass(frozen=True)
+class ClassCurves:
+    """The ROC and the calibration of the positive class against the rest."""
+
+    false_positive_rates: list[float]
+    true_positive_rates: list[float]
+    mean_probabilities: list[float]
+    observed_shares: list[float]
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    label: str
+    rows: int
+    assessment: Assessment
+    agreement: list[Agreement]
+
+
+@dataclass(frozen=True)
 class Scores:
-    """figures : one set for a classification, and one for each output of a regression
+    """figures : one set for a classification, and one for each output; likewise `agreement`
     notices : what in the rows was unlike the training rows
+
+    The rest is of another table alone. `subgroups` are those of its column `by`.
     """
 
     rows: int
     assessment: Assessment
     figures: list[Figures]
     notices: list[str] = field(default_factory=list)
+    agreement: list[Agreement] = field(default_factory=list)
+    plot: Scatter | ClassCurves | None = None
+    tallies: Tallies | None = None
+    drift: list[Drift] = field(default_factory=list)
+    by: str | None = None
+    subgroups: list[Subgroup] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -88,30 +124,13 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Scatter:
-    """A sample of the held-out rows: for each output, a list of values."""
-
-    actual: list[list[float]]
-    predicted: list[list[float]]
-
-
-@dataclass(frozen=True)
-class ClassCurves:
-    """The ROC and the calibration of the positive class against the rest."""
-
-    false_positive_rates: list[float]
-    true_positive_rates: list[float]
-    mean_probabilities: list[float]
-    observed_shares: list[float]
-
-
-@dataclass(frozen=True)
 class HeldOut:
     """All that the held-out rows say of the model.
 
     comparisons : the constant model comes first
     failures    : why a baseline has no comparison, by its name
     with_outliers : the score with the rows that were left out for a wild value
+    period      : under `time`, from when to when the rows were
     """
 
     scores: Scores
@@ -119,6 +138,7 @@ class HeldOut:
     failures: dict[str, str]
     plot: Scatter | ClassCurves
     with_outliers: Assessment | None = None
+    period: str | None = None
 
 
 @dataclass(frozen=True)

@@ -59,4 +59,7 @@ def findings_of(
         shortfall=finished.shortfall,
         evidence=finished.evidence,
         curves=finished.curves,
+        joint=finished.joint,
+        coefficients=finished.coefficients,
+        profiles=finished.profiles,
     )

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from autonn.assessment.curves import response_curves
-from autonn.assessment.describing import points_of
+from autonn.assessment.coefficients import coefficients_of
+from autonn.assessment.curves import Dependence
+from autonn.assessment.describing import declared_orders, points_of, profiles_of
 from autonn.assessment.evidence.measuring import measure_evidence
 from autonn.assessment.folds import OuterFold
 from autonn.assessment.held_out import Scoring, score_picks
@@ -17,6 +18,7 @@ from autonn.results.findings import Shortfall
 from autonn.results.fronts import Fronts, Point
 from autonn.results.inputs import Evidence, ResponseCurve
 from autonn.results.progress import Progress
+from autonn.results.review import Coefficients, JointEffect, Profile
 from autonn.rounds import Pending, complete, together
 from autonn.run.target import Search, TargetRun
 from autonn.strategies.selection import Option, Selection
@@ -39,6 +41,9 @@ class Finished:
     scoring: Scoring | None
     evidence: dict[str, Evidence]
     curves: list[ResponseCurve]
+    joint: JointEffect | None
+    coefficients: Coefficients | None
+    profiles: dict[str, Profile]
 
 
 def run_stages(
@@ -100,10 +105,20 @@ def finish(target: TargetRun, baselines: Sequence[str]) -> Round[Finished]:
     if scoring.result:
         scores[final.pick] = scoring.result.held_out.scores.assessment
     columns = [problem.columns[i] for i in delivered.inputs]
-    curves = response_curves(final.models[final.pick], columns, problem.objective.rule.positive)
+    model = final.models[final.pick]
+    orders = declared_orders(problem.dataset.table, model.inputs)
+    dependence = Dependence(model, columns, problem.objective.rule.positive, orders)
     points = points_of(problem, delivered, final.models, scores, held_out, calibrating)
-    fronts = fronts_of(delivered, list(final.models), points, problem.spec)
-    return Finished(fronts, final.shortfall, scoring.result, evidence.result, curves)
+    return Finished(
+        fronts=fronts_of(delivered, list(final.models), points, problem.spec),
+        shortfall=final.shortfall,
+        scoring=scoring.result,
+        evidence=evidence.result,
+        curves=dependence.curves,
+        joint=dependence.strongest_pair(),
+        coefficients=coefficients_of(problem, model, columns, target.blocks),
+        profiles=profiles_of(problem, delivered, final.models),
+    )
 
 
 def outer_fold(search: Search, target: TargetRun) -> Round[OuterFold]:

@@ -18,6 +18,8 @@ from autonn.tables.encoding.calendar import MONTHS, WEEK, Calendar, month_and_da
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.number import LARGEST, Number
 
+DATE_ROUNDING = 1e-8
+"""In days. A date that lies on a cut must not pass it by the way that its days are counted."""
 ACTIVATIONS: dict[str, Callable[[Expression], Expression]] = {
     "relu": lambda z: z.apply("maximum", 0.0),
     "squareplus": lambda z: z + (z * z + 0.25).apply("sqrt"),
@@ -66,7 +68,8 @@ def number(
     )
     value = filled = program.compute("filled", raw.apply("filled", known.fill))
     if known.cuts:
-        value = program.add(Count(program.vector("interval", 1), filled, np.array(known.cuts)))
+        cuts = np.array(known.cuts) + DATE_ROUNDING * (known.kind == "date")
+        value = program.add(Count(program.vector("interval", 1), filled, cuts))
     # Rounded as the encoded matrix is, since whitening can magnify the difference.
     scaled = ((value - known.centre) / known.scale).clip(-LARGEST, LARGEST).apply("single")
     columns = [program.compute("scaled", scaled)]
