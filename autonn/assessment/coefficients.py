@@ -86,6 +86,9 @@ def own_coefficients(
         told = values.min(axis=1, keepdims=True) > CLEAR_OF_ENDS
     else:
         told = values > CLEAR_OF_ENDS if link == "log" else values != 0
+        calibration = model.committee.calibration
+        if calibration.ceiling is not None:
+            told &= values < calibration.gain * np.exp(calibration.ceiling)
         scores = np.log(values.clip(CLEAR_OF_ENDS)) if link == "log" else values
     lines = []
     for y, rows in zip(scores.T, told.T, strict=True):

@@ -39,10 +39,10 @@ def profile_of(column: Column, like: Profile | None = None) -> Profile:
 
 
 def edges_of(ordered: Array) -> list[float]:
-    """Halfway between two values, so that rounding moves no row. A common value ends its bin."""
+    """Halfway between two values, so that rounding moves no row."""
     lasts = np.unique(ordered[np.arange(1, BINS) * len(ordered) // BINS])
-    lasts = np.unique([*lasts, *ordered[np.searchsorted(ordered, lasts[-1:]).clip(1) - 1]])
-    lasts = lasts[lasts < ordered[-1]]
+    lower = ordered[ordered < ordered[-1]]
+    lasts = np.unique(np.minimum(lasts, lower[-1])) if len(lower) else lower
     return ((lasts + ordered[np.searchsorted(ordered, lasts, side="right")]) / 2).tolist()
 
 

@@ -12,8 +12,6 @@ LOGIT_SCALES = np.geomspace(0.25, 1.6, 9)
 """The factors that are tried. Networks are far more often too sure than too shy."""
 CALIBRATION_ROWS = 4000
 """Enough to tell those factors apart."""
-HEADROOM = 10
-"""A log link predicts at most so many times the largest target, however wild an input."""
 FLOOR_SHARE = 1e-3
 """Of the mean. A floor is a little above zero, where a Poisson or gamma loss is infinite."""
 
@@ -25,7 +23,8 @@ class Calibration:
     gain   : (n_outputs,)
     offset : (n_outputs,), or (n_outputs, n_rows) where the rows come from several folds
     floor  : (n_outputs,), the lowest value to predict; -inf for a target that can be negative
-    ceiling : under a log link, the highest score. Scores are then exponentiated first.
+    ceiling : under a log link, the score of the largest target. Scores are exponentiated first,
+              and past it go on as a straight line, so that a far input cannot explode.
     """
 
     gain: Array
@@ -43,7 +42,7 @@ class Calibration:
     def of_logarithms(cls, truth: Array, weights: Array) -> "Calibration":
         """The score 0 stands for the mean."""
         mean = np.average(truth, axis=0, weights=weights).clip(1e-300)
-        ceiling = np.log(HEADROOM * max(1, truth.max() / mean[0]))
+        ceiling = np.log(max(1, truth.max() / mean[0]))
         return cls(mean, np.zeros(1), False, floor_of(truth), float(ceiling))
 
     def scaled(self, scores: Array) -> Array:
@@ -60,7 +59,9 @@ class Calibration:
         if self.classify:
             return probabilities(self.scaled(scores)).mean(axis=1).T
         if self.ceiling is not None:
-            scores = np.exp(np.minimum(scores, self.ceiling))
+            scores = np.exp(np.minimum(scores, self.ceiling)) * (
+                1 + (scores - self.ceiling).clip(0)
+            )
         return self.of_values(scores.mean(axis=0, dtype=np.float64).T)
 
     def of_values(self, values: Array) -> Array:

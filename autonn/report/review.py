@@ -1,7 +1,6 @@
 """Sentences for a reviewer: of calibration, stability, drift, and the methods of this run."""
 
 import math
-from collections import Counter
 
 from autonn.report import sentences
 from autonn.report.wording import counted, metric_name, model_name, names, number
@@ -126,11 +125,7 @@ def drifted(scores: Scores) -> str:
 
 def methods(findings: Findings) -> str:
     """Every statement is read from the run's own records."""
-    model, provenance, stages = (
-        findings.model,
-        findings.provenance,
-        Counter(findings.search.history.stage),
-    )
+    model, provenance, history = findings.model, findings.provenance, findings.search.history
     settings, roles, positive = provenance.settings, provenance.roles, findings.objective.positive
     version = provenance.versions.get("autonn", "")
     found = [
@@ -147,12 +142,14 @@ def methods(findings: Findings) -> str:
         )
     if roles.weight:
         found.append(f"Rows were weighted by {roles.weight}.")
-    compared = f"{counted(len(findings.search.history), 'evaluation')} of inputs and architectures"
+    compared = f"{counted(len(history), 'evaluation')} of inputs and architectures"
     found.append(
         f"The search made {compared}, steered by {metric_name(findings.objective.metric)}, and "
         f"{sentences.STOPS[findings.search.stopped_by]}."
     )
-    if stages["evolve"]:
+    if any(
+        n for stage, n in zip(history.stage, history.generation, strict=True) if stage == "evolve"
+    ):
         found.append(
             "It first found an accurate reference model. A genetic algorithm then evolved small "
             "networks against the reference's predictions."
@@ -173,7 +170,7 @@ def methods(findings: Findings) -> str:
         "The whole search was repeated in each outer fold of a nested cross-validation, and "
         f"scored on the {rows} that those folds held out."
         if assessment.method == "nested"
-        else f"It was scored once on {rows} that the search never saw, and then trained on all rows."
+        else f"It was scored once on {rows} that the search never saw, then trained on all rows."
     )
     if settings.time:
         found.append("Every split trained on earlier rows and scored later ones.")

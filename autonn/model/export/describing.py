@@ -155,7 +155,8 @@ def member(program: Program, committee: Committee, index: int, X: Vector) -> Vec
     calibration = committee.calibration
     summed: Expression = reduce(add, paths)
     if calibration.ceiling is not None:
-        summed = summed.apply("minimum", calibration.ceiling).apply("exp")
+        beyond = summed.apply("maximum", calibration.ceiling) + (1 - calibration.ceiling)
+        summed = summed.apply("minimum", calibration.ceiling).apply("exp") * beyond
     scores = program.compute("scaled", summed * calibration.gain + calibration.offset)
     if not calibration.classify:
         return scores

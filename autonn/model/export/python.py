@@ -44,6 +44,10 @@ class Python(Writer):
             return f"math.isnan({call})"
         return call if step.fill is None else f"_filled({call}, {step.fill!r})"
 
+    def places(self, position: int) -> dict[str, int]:
+        found = self.spellings(position)
+        return found if self.minds_case(position) else {k.lower(): i for k, i in found.items()}
+
     def amount(self, place: Step, amounts: Array) -> str:
         return f"{tuple(amounts.tolist())!r}[{self.name(place)}]"
 
@@ -61,7 +65,7 @@ def render(program: op.Program, schema: Schema, model: Predictor) -> bytes:
         model=model,
         program=program,
         writer=writer,
-        places={names[i]: writer.spellings(i) for i in writer.labels},
+        places={names[i]: writer.places(i) for i in writer.labels},
         codes={
             names[each.input]: [(float(a), float(b)) for a, b in each.missing] for each in reads
         },

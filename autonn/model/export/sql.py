@@ -99,7 +99,7 @@ class Sql(Writer):
         cell, text = f"x{position}", f"t{position}"
         if not isinstance(step.read, op.Read):
             fold = "{}".format if self.minds_case(position) else "LOWER({})".format
-            places = self.spellings(position).items()
+            places = self.spellings(position).items()  # SQLite would not lower an É
             cases = " ".join(f"WHEN {fold(literal(label))} THEN {i}" for label, i in places)
             return f"CASE {fold(text)} {cases} ELSE 0 END"
         blanks = ", ".join(map(literal, ["", *self.schema.notation.missing]))

@@ -128,5 +128,4 @@ class Writer(ABC):
         places = {label: i for i, label in enumerate(self.labels[position], 1)}
         others = {each: known.levels[i] for each, i in known.place_of.items()}
         others |= {f"{each}.0": others[each] for each in others if folded(f"{each}.0") == each}
-        found = {each: places[level] for each, level in others.items() if level in places} | places
-        return found if self.minds_case(position) else {k.lower(): i for k, i in found.items()}
+        return {each: places[level] for each, level in others.items() if level in places} | places
