@@ -18,7 +18,7 @@ from autonn.results.scores import ClassCurves, Scatter
 from autonn.sampling import some_rows
 from autonn.tables.columns import Column
 from autonn.tables.label_order import in_order
-from autonn.tables.showing import shown
+from autonn.tables.showing import briefly
 
 DOTS, ROC_POINTS, GRID, LEVELS, CURVES = 500, 200, 21, 12, 64
 """The most that a page shows well: dots of a scatter, points of the ROC and of a response curve,
@@ -119,7 +119,7 @@ class Dependence:
         pairs = zip((self.columns[i], self.columns[j]), axes, strict=True)
         return rest.var(), JointEffect(
             inputs=[self.columns[i].name, self.columns[j].name],
-            values=[[shown(column, value) for value in axis] for column, axis in pairs],
+            values=[briefly(column, axis) for column, axis in pairs],
             means=values.mean(axis=2).tolist(),
             share=float(rest.var() / (table.var() or 1)),
         )

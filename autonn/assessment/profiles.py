@@ -3,15 +3,16 @@
 import numpy as np
 from scipy import stats
 
-from autonn.assessment.intervals import LEVEL
 from autonn.results.review import Drift, Profile
 from autonn.sampling import Array, some_rows
 from autonn.tables.columns import Column
-from autonn.tables.showing import shown
+from autonn.tables.showing import briefly, shown
 
 BINS, NAMED_LABELS = 10, 4
 """Deciles, or as many of the commonest labels, are the custom for the stability index."""
 PROFILED_ROWS = 20_000
+FALSE_ALARMS = 0.01
+"""Lower than is usual, since a report tests each of several inputs."""
 
 
 def profile_of(column: Column, like: Profile | None = None) -> Profile:
@@ -52,9 +53,7 @@ def in_words(column: Column, ordered: Array) -> str:
     ends = ordered[[0, -1]]
     if ends[0] < ends[1] and np.isin(ordered, ends).all():
         return ", ".join(f"{shown(column, end)} {np.mean(ordered == end):.0%}" for end in ends)
-    low, first, median, third, high = (
-        shown(column, value) for value in np.quantile(ordered, [0, 0.25, 0.5, 0.75, 1])
-    )
+    low, first, median, third, high = briefly(column, np.quantile(ordered, np.arange(5) / 4))
     return f"{median} ({first} to {third}); from {low} to {high}"
 
 
@@ -65,5 +64,5 @@ def drift_of(trained: Profile, n_trained: int, column: Column) -> Drift:
     shares = np.array([trained.shares, new.shares])
     before, after = np.maximum(shares[:, shares.any(axis=0)], 0.5 / sizes.min())
     index = (after - before) @ np.log(after / before)
-    chance = stats.chi2.ppf(LEVEL, max(1, len(before) - 1)) * (1 / sizes).sum()
+    chance = stats.chi2.isf(FALSE_ALARMS, max(1, len(before) - 1)) * (1 / sizes).sum()
     return Drift(trained, new, float(index), float(chance))

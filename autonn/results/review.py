@@ -54,7 +54,7 @@ class Profile:
 @dataclass(frozen=True)
 class Drift:
     """index : the population stability index of the new rows, from those of training
-    chance : what the index passes in one sample of twenty, where nothing has changed
+    chance : what the index passes in one sample of a hundred, where nothing has changed
     """
 
     trained: Profile

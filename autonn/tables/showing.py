@@ -1,10 +1,11 @@
 """A cell as it is quoted in a sentence."""
 
+from autonn.sampling import Array
 from autonn.tables import dates, percentages, times
 from autonn.tables.columns import Column
 
 
-def shown(column: Column, value: float) -> str:
+def shown(column: Column, value: float, digits: int = 6) -> str:
     """value : one of the column's, or one on its scale"""
     if column.kind == "category":
         return column.levels[int(value)] if value >= 0 else "missing"
@@ -15,4 +16,11 @@ def shown(column: Column, value: float) -> str:
     if column.style == times.CLOCK:
         return dates.written(value % times.DAY / times.DAY + 1e-9).partition("T")[2] or "00:00:00"
     unit = "%" if column.style == percentages.STYLE else " s" if column.style else ""
-    return f"{value:.6g}{unit}" if abs(value) < 1e6 else f"{value:.0f}{unit}"
+    return f"{value:.{digits}g}{unit}" if abs(value) < 10**digits else f"{value:.0f}{unit}"
+
+
+def briefly(column: Column, values: Array) -> list[str]:
+    """With the fewest digits that keep them apart, and at least three."""
+    texts = ([shown(column, value, digits) for value in values] for digits in range(3, 18))
+    apart = (each for each in texts if len(set(each)) == len(set(values)))
+    return next(apart, [shown(column, value) for value in values])

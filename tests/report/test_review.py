@@ -91,7 +91,7 @@ def test_drift_is_the_symmetric_divergence_and_chance_is_allowed_for():
     assert moved.index == pytest.approx(stats.entropy(*shares) + stats.entropy(*shares[::-1]))
     assert review.shift(moved) == "large"
     few = [drift_of(trained, 5000, Column("x", "number", x)) for x in rng.normal(size=(200, 60))]
-    assert np.mean([review.shift(each) != "none clear" for each in few]) < 0.1
+    assert np.mean([review.shift(each) != "none clear" for each in few]) < 0.06
 
 
 @pytest.mark.parametrize(
