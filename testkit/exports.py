@@ -4,6 +4,7 @@ import ctypes
 import math
 import re
 import runpy
+import shutil
 import sqlite3
 import subprocess
 
@@ -149,3 +150,14 @@ def workbook_predictions(model, frame, folder):
     result = sheets["rows"].iloc[1 : len(frame) + 1, first : first + count]
     assert list(sheets["what if"].iloc[1 : count + 1, 1]) == list(result.iloc[0])
     return parted(model, result.set_axis(sheets["rows"].iloc[0, first : first + count], axis=1))
+
+
+RUNNERS = [
+    onnx_predictions,
+    python_predictions,
+    sqlite_predictions,
+    duckdb_predictions,
+    formula_predictions,
+    *([c_predictions] if shutil.which("gcc") else []),
+]
+"""All but the workbook's, which takes seconds."""

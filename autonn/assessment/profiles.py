@@ -26,7 +26,7 @@ def profile_of(column: Column, like: Profile | None = None) -> Profile:
         labels = labels if like else [column.levels[i] for i in common]
         count_of = dict(zip(column.levels, by_level.tolist(), strict=True))
         counts = [count_of.get(label, 0) for label in labels]
-        parts = [f"{column.levels[i]} {by_level[i] / n_rows:.0%}" for i in common[:NAMED_LABELS]]
+        parts = [f"{column.levels[i]} ({by_level[i] / n_rows:.0%})" for i in common[:NAMED_LABELS]]
         n_others = np.count_nonzero(by_level) - len(parts)
         summary = ", ".join(parts) + f", and {n_others:,} more" * bool(n_others)
     else:
@@ -52,7 +52,7 @@ def in_words(column: Column, ordered: Array) -> str:
         return ""
     ends = ordered[[0, -1]]
     if ends[0] < ends[1] and np.isin(ordered, ends).all():
-        return ", ".join(f"{shown(column, end)} {np.mean(ordered == end):.0%}" for end in ends)
+        return ", ".join(f"{shown(column, end)} ({np.mean(ordered == end):.0%})" for end in ends)
     low, first, median, third, high = briefly(column, np.quantile(ordered, np.arange(5) / 4))
     return f"{median} ({first} to {third}); from {low} to {high}"
 

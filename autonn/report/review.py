@@ -65,6 +65,8 @@ def advice(findings: Findings) -> str:
     lead = "If accuracy matters more than size"
     if reference.assessment and sign * (reference.assessment.score - best.assessment.score) <= 0:
         return f"{lead}, take the reference (--reference), which scores as well as {name}."
+    if best.model == "all inputs":
+        return f"{lead}, search again with more columns in --keep, or with --effort thorough."
     return f"{lead}, use {name}, or search again with --effort thorough --tolerance 0."
 
 

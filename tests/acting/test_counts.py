@@ -59,7 +59,7 @@ def test_everything_is_proportional_to_the_exposure(run, tmp_path, cli):
         made = each.predict(new)
         np.testing.assert_allclose(each.predict(new.assign(years=new.years / 2)), made / 2)
         np.testing.assert_allclose(each.explain(new).sum(axis=1), made)
-        for exported in (exports.onnx_predictions, exports.c_predictions):
+        for exported in exports.RUNNERS:
             np.testing.assert_allclose(exported(each, new, tmp_path)[0].ravel(), made, rtol=1e-4)
     new.to_csv(tmp_path / "new.csv", index=False)
     deviance = mean_poisson_deviance(new.y, model.predict(new))

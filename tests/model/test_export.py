@@ -34,14 +34,6 @@ TARGETS = [
     {"target": "three"},
     {"target": ["y", "n2"], "shared_inputs": True},
 ]
-RUNNERS = [
-    exports.onnx_predictions,
-    exports.python_predictions,
-    exports.sqlite_predictions,
-    exports.duckdb_predictions,
-    exports.formula_predictions,
-    *([exports.c_predictions] if shutil.which("gcc") else []),
-]
 
 
 def awkward(seed):
@@ -84,7 +76,7 @@ def check_matches(runner, model, new, folder):
     return np.ptp(expected)
 
 
-@pytest.mark.parametrize("runner", RUNNERS)
+@pytest.mark.parametrize("runner", exports.RUNNERS)
 def test_an_export_matches_predict(model, runner, tmp_path):
     assert check_matches(runner, model, awkward(1)[:60], tmp_path) > 0.1
 
@@ -107,7 +99,7 @@ def test_students_export_with_their_logarithms_and_curves(target, tmp_path):
     assert students
     for place in students[:2]:
         student = estimator_for(model.findings_.with_fronts(replace(fronts, pick_at=place)))
-        for runner in RUNNERS:
+        for runner in exports.RUNNERS:
             (folder := tmp_path / f"{place}{runner.__name__}").mkdir()
             check_matches(runner, student, new, folder)
 

@@ -135,3 +135,12 @@ def test_the_module_imports_only_the_standard_library_and_names_a_bad_cell(model
 def test_export_without_a_file_prints_the_formula(run, model, capsys):
     assert main(["export", str(run)]) == 0
     assert capsys.readouterr().out == model.formula() + "\n"
+
+
+@pytest.mark.parametrize("runner", [exports.python_predictions, exports.sqlite_predictions])
+def test_a_constant_model_exports(model, table, runner, tmp_path):
+    constant, new = model.at(0), table[:3]
+    assert float(constant.formula().removeprefix("y = ")) == pytest.approx(table.y.mean(), 0.01)
+    np.testing.assert_allclose(
+        runner(constant, new, tmp_path)[0].ravel(), constant.predict(new), 1e-6
+    )

@@ -171,5 +171,6 @@ class Program:
 
 def width_of(operand: Operand) -> int:
     if isinstance(operand, Call):
-        return max(map(width_of, operand.operands))
+        widths = list(map(width_of, operand.operands))
+        return max(widths) if all(widths) else 0
     return operand.width if isinstance(operand, Vector) else np.size(operand)  # type: ignore[arg-type]

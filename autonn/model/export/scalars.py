@@ -157,7 +157,7 @@ class Scalars:
             case "minimum" | "maximum" if not b.terms:
                 return self.bounded(function, a, b.constant)
             case "multiply" | "divide":
-                return self.step(function, self.held(a), b)
+                return self.step(function, self.held(a), self.held(b))
         return self.step(function, *operands)
 
     def bounded(self, function: Function, value: Sum, bound: float) -> Sum:
@@ -174,8 +174,8 @@ class Scalars:
         return self.step(function, self.held(value), Sum(bound))
 
     def held(self, value: Sum) -> Sum:
-        """A long sum as one step, which is then written only once."""
-        return self.step("same", value) if len(value.terms) > 1 else value
+        """A sum of several parts as one step, which is then written only once."""
+        return self.step("same", value) if len(value.terms) + bool(value.constant) > 1 else value
 
     def step(self, function: Function, *operands: Sum) -> Sum:
         """A function of constants, or of one category alone, is worked out here."""

@@ -1,9 +1,11 @@
 """The model as a workbook with live formulas: a what-if sheet, one for many rows, and its score."""
 
 import io
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
@@ -21,17 +23,27 @@ MOST_ROWS, LEAST_ROWS, MOST_CHARACTERS = 1000, 100, 2_000_000
 STYLES = {percentages.STYLE: "0.0%", times.CLOCK: "hh:mm:ss"}
 STYLES |= dict.fromkeys((times.DURATION, times.MINUTES), "[h]:mm:ss")
 TO_FILL_IN, HEADING, WARNING = "#FFF8DC", "#DDE5EE", "#F8CBAD"
-COLUMN_WIDTH = 20
+COLUMN_WIDTH, SHOWN_DIGITS = 20, 5
+
+
+def pattern_of(schema: Schema) -> str:
+    """Shows a prediction to about a hundred-thousandth of the target's range."""
+    if len(schema.targets) > 1 or not (span := np.ptp(schema.target_range or [0])):
+        return "General"
+    return ("#,##0." + "0" * max(0, SHOWN_DIGITS - math.ceil(math.log10(span)))).rstrip(".")
 
 
 class Book:
     def __init__(self, book: Any, formulas: Formulas) -> None:
         self.book, self.formulas, self.inputs = book, formulas, formulas.program.inputs
         self.sheets = {n: book.add_worksheet(n) for n in (WHAT_IF, ROWS, ABOUT, WORKINGS, TABLES)}
-        for sheet in self.sheets.values():  # `write` would take "{=...}" for a formula
+        for sheet in self.sheets.values():
+            sheet.fit_to_pages(1, 0)
+            # `write` would take "=..." and "{=...}" for formulas.
             sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         self.heading = book.add_format({"bold": True, "bg_color": HEADING, "text_wrap": True})
-        self.answer = book.add_format({"bold": True, "align": "right"})
+        pattern = pattern_of(formulas.schema)
+        self.answer = book.add_format({"bold": True, "align": "right", "num_format": pattern})
         self.probability = book.add_format({"num_format": "0.0%"})
 
     def look(self, position: int, **more: Any) -> Any:
@@ -68,7 +80,7 @@ class Book:
         top = len(answers) + 2
         headings = [
             "input",
-            "value (blank if missing)",
+            "value, or blank",
             "lowest in training",
             "highest in training",
         ]
