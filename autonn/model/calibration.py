@@ -12,6 +12,8 @@ LOGIT_SCALES = np.geomspace(0.25, 1.6, 9)
 """The factors that are tried. Networks are far more often too sure than too shy."""
 CALIBRATION_ROWS = 4000
 """Enough to tell those factors apart."""
+HEADROOM = 10
+"""A log link predicts at most so many times the largest target, however wild an input."""
 FLOOR_SHARE = 1e-3
 """Of the mean. A floor is a little above zero, where a Poisson or gamma loss is infinite."""
 
@@ -59,9 +61,8 @@ class Calibration:
         if self.classify:
             return probabilities(self.scaled(scores)).mean(axis=1).T
         if self.ceiling is not None:
-            scores = np.exp(np.minimum(scores, self.ceiling)) * (
-                1 + (scores - self.ceiling).clip(0)
-            )
+            beyond = (scores + (1 - self.ceiling)).clip(1, HEADROOM)
+            scores = np.exp(np.minimum(scores, self.ceiling)) * beyond
         return self.of_values(scores.mean(axis=0, dtype=np.float64).T)
 
     def of_values(self, values: Array) -> Array:

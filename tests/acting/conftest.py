@@ -6,7 +6,7 @@ import autonn
 from tests.helpers import answer
 
 
-@pytest.fixture(scope="package", autouse=True)
+@pytest.fixture(scope="module", autouse=True)
 def without_comparison_models():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("autonn.assessment.baselines.comparison.USUAL", ())

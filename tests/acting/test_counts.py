@@ -53,14 +53,15 @@ def test_it_finds_the_poisson_regression(run):
     assert model.comparisons_.set_index("model").score["linear"] < 1.1 * model.assessment_.score
 
 
-def test_everything_is_proportional_to_the_exposure(run, tmp_path, cli):
+def test_everything_is_proportional_to_the_exposure(run, tmp_path, tmp_path_factory, cli):
     model, new = autonn.load(run), claims(200, seed=1)
     for each in (model, model.at(1), model.reference_):
         made = each.predict(new)
         np.testing.assert_allclose(each.predict(new.assign(years=new.years / 2)), made / 2)
         np.testing.assert_allclose(each.explain(new).sum(axis=1), made)
         for exported in exports.RUNNERS:
-            np.testing.assert_allclose(exported(each, new, tmp_path)[0].ravel(), made, rtol=1e-4)
+            folder = tmp_path_factory.mktemp("export")
+            np.testing.assert_allclose(exported(each, new, folder)[0].ravel(), made, rtol=1e-4)
     new.to_csv(tmp_path / "new.csv", index=False)
     deviance = mean_poisson_deviance(new.y, model.predict(new))
     assert f"Poisson deviance {deviance:.4g}" in cli("score", run, tmp_path / "new.csv").out

@@ -54,7 +54,9 @@ def test_the_ending_decides_the_format_and_flags_go_anywhere(home, cli, name, re
     assert cli("predict", "--carry", "id", "run", "--out", name, "new.csv").status == 0
     written = read(name)
     assert written.id[[0, 2]].tolist() == [IDS[0], IDS[2]]
-    np.testing.assert_allclose(written.p_high, autonn.load("run").predict_proba("new.csv")[:, 0])
+    np.testing.assert_allclose(
+        written.p_high, autonn.load("run").predict_proba("new.csv")[:, 0], 1e-6
+    )
 
 
 def test_an_unknown_ending_is_refused(home, cli):

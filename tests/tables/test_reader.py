@@ -232,3 +232,9 @@ def test_a_frame_keeps_its_names_as_they_are():
 def test_an_empty_column_can_be_of_any_kind(kind, missing):
     table = reader.read(pd.DataFrame({"a": [None, None]}))
     np.testing.assert_array_equal(typed(table, "a", kind).values, [missing] * 2)
+
+
+def test_a_word_below_many_whole_numbers_is_reached(tmp_path):
+    rows = [f"{100_000 + i},{i}" for i in range(60)]
+    (tmp_path / "t.csv").write_text("\n".join(["code,y", *rows, "unknown,1", ""]))
+    assert list(reader.read(tmp_path / "t.csv").frame["code"][-2:]) == ["100059", "unknown"]

@@ -7,6 +7,7 @@ from operator import add
 import numpy as np
 
 from autonn.errors import AutoNNError
+from autonn.model.calibration import HEADROOM
 from autonn.model.committee import Committee
 from autonn.model.export.operations import Count, Expression, Lookup, Program, Read, Softmax, Vector
 from autonn.model.predictor import Predictor
@@ -155,7 +156,7 @@ def member(program: Program, committee: Committee, index: int, X: Vector) -> Vec
     calibration = committee.calibration
     summed: Expression = reduce(add, paths)
     if calibration.ceiling is not None:
-        beyond = summed.apply("maximum", calibration.ceiling) + (1 - calibration.ceiling)
+        beyond = (summed + (1 - calibration.ceiling)).clip(1.0, float(HEADROOM))
         summed = summed.apply("minimum", calibration.ceiling).apply("exp") * beyond
     scores = program.compute("scaled", summed * calibration.gain + calibration.offset)
     if not calibration.classify:

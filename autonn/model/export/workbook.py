@@ -10,7 +10,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
 from autonn.model.export import operations as op
-from autonn.model.export.formulas import EPOCH, FACTORS, ROW, TABLES, Formulas
+from autonn.model.export.cells import EPOCH, FACTORS, ROW, TABLES, Formulas
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
 from autonn.tables import percentages, times

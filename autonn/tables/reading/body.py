@@ -23,8 +23,11 @@ from autonn.tables.reading.limits import MAX_TEXT_BYTES, check_bytes, check_size
 from autonn.tables.reading.source import Source
 from autonn.tables.reading.table import Reading
 
-PLAIN_NUMBERS = re.compile(r"( *[-+]?(?!0\d|\d{16})(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)? *\n)+", re.I)
-"""Cells, a line for each, that lose nothing as doubles: no leading zeros, and no long ids."""
+PLAIN_NUMBERS = re.compile(
+    r"( *[-+]?(?!0\d|\d{16})(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)? *\n)+", re.IGNORECASE
+)
+"""Cells, a line for each, that lose nothing as doubles: no leading zeros, and no long ids. A line
+must match in one way only, or a word below many lines would take exponential time to refuse."""
 MARKERS = frozenset(("", *numbers.MISSING))
 THREAD_BYTES, THREAD_BYTES_A_COLUMN = 2**20, 2000
 """What one of pyarrow's threads takes at a time. It pays for each column of each such piece."""
