@@ -118,10 +118,12 @@ class Pool:
             if key not in here
         ]
         self.parallel = self.parallel or self.open(next(iter(todo.values())))
-        elsewhere = self.parallel(calls)
-        for key, task in here.items():
-            yield worker.perform(key, task.job, task.data, pace(task))
-        yield from elsewhere
+        # threadpoolctl lets only the thread that set a limit lift it, so this one outlasts tasks.
+        with worker.ONE_THREAD.held():
+            elsewhere = self.parallel(calls)
+            for key, task in here.items():
+                yield worker.perform(key, task.job, task.data, pace(task))
+            yield from elsewhere
 
     def record(self, task: Task, done: worker.Done) -> None:
         """A hurried answer depends on the clock, so it is not kept."""
