@@ -9,9 +9,11 @@ from autonn.training.training_set import TrainingSet
 
 MOST_INPUTS = 600
 """With more, models on all inputs are too slow and too poor to tell."""
-MANY_ZEROS, ERRORS = 0.05, 1
+MANY_ZEROS, FORGIVEN_ERRORS = 0.05, 1
 """With this share of zeros a straight line is apt to go below them, so there the log link is taken
-unless it is worse by so many standard errors. Elsewhere it has to be better by as many."""
+unless it is worse by so many standard errors."""
+NEEDED_ERRORS = 2
+"""Elsewhere it has to be clearly better: it magnifies far rows, which validation seldom holds."""
 
 
 def with_best_link(training: TrainingSet) -> Round[TrainingSet]:
@@ -28,7 +30,5 @@ def with_best_link(training: TrainingSet) -> Round[TrainingSet]:
     ]
     results = yield from together(evaluate(candidates, each) for each in both)
     plain, logged = (min(each, key=lambda result: result.loss) for each in results)
-    favoured = 1 if (training.rules.truth == 0).mean() > MANY_ZEROS else -1
-    return (
-        both[1] if logged.loss < plain.loss + favoured * ERRORS * logged.error(plain) else training
-    )
+    errors = FORGIVEN_ERRORS if (training.rules.truth == 0).mean() > MANY_ZEROS else -NEEDED_ERRORS
+    return both[1] if logged.loss < plain.loss + errors * logged.error(plain) else training
