@@ -62,7 +62,10 @@ def formula(findings: Findings) -> str:
     text = rendered(findings, render, "a formula")
     if not findings.coefficients:
         return text
-    table = frames.coefficients(findings.coefficients).drop(columns="target")
+    table = frames.coefficients(findings.coefficients)
+    if len(findings.schema.targets) > 1:
+        table["term"] = table.target + ": " + table.term
+    table = table.drop(columns="target")
     lines = terminal.aligned(
         [table.columns, *([term, *map(number, rest)] for term, *rest in table.to_numpy())], ""
     )

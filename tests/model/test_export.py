@@ -83,8 +83,9 @@ def test_an_export_matches_predict(model, runner, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 @pytest.mark.parametrize("model", [0, 1, 6, 11], indirect=True)  # one for each kind of target
-def test_a_recomputed_workbook_matches_predict(model, tmp_path):
-    new = awkward(1)[:60].round({"stamp": 1})  # a spreadsheet keeps 15 digits
+def test_a_recomputed_workbook_matches_predict(model, tmp_path, monkeypatch):
+    monkeypatch.setattr("autonn.model.export.workbook.MOST_ROWS", 30)
+    new = awkward(1)[:30].round({"stamp": 1})  # a spreadsheet keeps 15 digits
     assert check_matches(exports.workbook_predictions, model, new, tmp_path) > 0.1
 
 
