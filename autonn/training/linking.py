@@ -2,6 +2,7 @@
 
 from autonn.execution.job import Round
 from autonn.networks.stack import LINEAR
+from autonn.problem.amounts import POISSON
 from autonn.rounds import together
 from autonn.strategies.messages import Extras
 from autonn.training.driver import evaluate
@@ -10,8 +11,8 @@ from autonn.training.training_set import TrainingSet
 MOST_INPUTS = 600
 """With more, models on all inputs are too slow and too poor to tell."""
 MANY_ZEROS, FORGIVEN_ERRORS = 0.05, 1
-"""With this share of zeros a straight line is apt to go below them, so there the log link is taken
-unless it is worse by so many standard errors."""
+"""Among counts with this share of zeros a straight line is apt to go below them, so there the log
+link is taken unless it is worse by so many standard errors."""
 NEEDED_ERRORS = 2
 """Elsewhere it has to be clearly better: it magnifies far rows, which validation seldom holds."""
 
@@ -30,5 +31,6 @@ def with_best_link(training: TrainingSet) -> Round[TrainingSet]:
     ]
     results = yield from together(evaluate(candidates, each) for each in both)
     plain, logged = (min(each, key=lambda result: result.loss) for each in results)
-    errors = FORGIVEN_ERRORS if (training.rules.truth == 0).mean() > MANY_ZEROS else -NEEDED_ERRORS
+    is_sparse = power == POISSON and (training.rules.truth == 0).mean() > MANY_ZEROS
+    errors = FORGIVEN_ERRORS if is_sparse else -NEEDED_ERRORS
     return both[1] if logged.loss < plain.loss + errors * logged.error(plain) else training
