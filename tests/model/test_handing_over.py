@@ -2,6 +2,7 @@
 
 import datetime
 import runpy
+import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -144,3 +145,27 @@ def test_a_constant_model_exports(model, table, runner, tmp_path):
     np.testing.assert_allclose(
         runner(constant, new, tmp_path)[0].ravel(), constant.predict(new), 1e-6
     )
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_a_workbook_takes_percentages_times_and_missing_codes_as_a_sheet_holds_them(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("autonn.model.export.workbook.MOST_ROWS", 20)
+    share, minute, dose = np.random.default_rng(1).integers(1, 99, (3, 200))
+    y = share / 30 + np.sin(minute / 15) + dose / 40
+    dose[::5] = -99
+    written = {
+        "share": [f"{each}%" for each in share],
+        "start": [f"{each * 14 // 60}:{each * 14 % 60:02}" for each in minute],
+        "dose": dose,
+    }
+    table = pd.DataFrame(written | {"y": y})
+    model = autonn.search(table, keep=list(written), missing=["-99"], **TINY)
+    in_a_sheet = pd.DataFrame({"share": share / 100, "start": minute * 14 / 1440, "dose": dose})
+    values, _ = exports.workbook_predictions(model, in_a_sheet[:20], tmp_path)
+    np.testing.assert_allclose(values.ravel(), model.predict(table[:20]), atol=1e-4)
+    in_code = in_a_sheet.assign(share=share, start=minute * 14 * 60)
+    for runner in (exports.python_predictions, exports.sqlite_predictions):
+        values, _ = runner(model, in_code, tmp_path)
+        np.testing.assert_allclose(values.ravel(), model.predict(table), atol=1e-4)
