@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from autonn.assessment.regression import Link, estimates, regressed
+from autonn.assessment.regression import estimates, regressed
 from autonn.model.predictor import Predictor
 from autonn.problem.problem import Problem
-from autonn.results.review import Coefficient, Coefficients
+from autonn.results.review import Coefficient, Coefficients, Link
 from autonn.sampling import Array, some_rows
 from autonn.tables.columns import Column
 from autonn.tables.encoding.category import Category

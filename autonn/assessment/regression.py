@@ -1,17 +1,15 @@
 """Ordinary regressions, and intervals for any figure from each row's influence on it."""
 
 import math
-from typing import Literal
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 from autonn.assessment.intervals import LEAST_BLOCKS, critical
 from autonn.errors import warnings_off
-from autonn.results.review import Estimate
+from autonn.results.review import Estimate, Link
 from autonn.sampling import Array
 
-Link = Literal["identity", "logit", "log"]
 SEPARATED = 1e-6
 """With residuals below this, the classes lie apart, and no coefficient has a finite value."""
 

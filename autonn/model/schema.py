@@ -66,6 +66,14 @@ class Schema:
         )
         return replace(table, notation=notation, codebooks=books | dict(table.codebooks))
 
+    @property
+    def outputs(self) -> list[str]:
+        """The names of the probabilities or the predictions, in a file or an export."""
+        if self.classes:
+            return [f"p_{label}" for label in self.classes]
+        several = len(self.targets) > 1
+        return [f"prediction_{name}" if several else "prediction" for name in self.targets]
+
     def needed(self, inputs: Sequence[str]) -> list[str]:
         """The columns that new rows must have for a model of these inputs."""
         return [*inputs, *filter(None, [self.exposure])]

@@ -115,7 +115,6 @@ def facts(findings: Findings) -> list[list[Any]]:
                 review.plain_verdict(row),
                 row.loss_added if math.isfinite(row.loss_added) else None,
             ]
-            for row in frames.input_rows(findings)
-            if row.selected
+            for row in frames.input_rows(findings, only_selected=True)
         ),
     ]

@@ -90,7 +90,7 @@ def comparisons(findings: Findings) -> pd.DataFrame:
     return pd.DataFrame([each.by_name() for each in found])
 
 
-def input_rows(findings: Findings) -> list[InputRow]:
+def input_rows(findings: Findings, only_selected: bool = False) -> list[InputRow]:
     """The selected inputs by the loss added without them or their group; those tested; the rest."""
     data, selected, untested = findings.data, set(findings.model.inputs), Evidence()
     rows = [
@@ -101,6 +101,7 @@ def input_rows(findings: Findings) -> list[InputRow]:
             note="possible leak" if name in data.leaks else data.set_aside.get(name),
         )
         for name in findings.schema.columns
+        if name in selected or not only_selected
     ]
 
     def place(row: InputRow) -> tuple[bool, bool, bool, float, float]:
@@ -123,7 +124,7 @@ def coefficients(found: Coefficients) -> pd.DataFrame:
     frame = pd.DataFrame(
         rows, columns=["target", "term", "coefficient", "unpenalised", "low", "high"]
     )
-    if ratio := {"logit": "odds_ratio", "log": "rate_ratio"}.get(found.link):
+    if ratio := found.ratio:
         with np.errstate(over="ignore"):
             ratios = np.exp(frame[["coefficient", "low", "high"]].to_numpy())
         frame[[ratio, f"{ratio}_low", f"{ratio}_high"]] = ratios

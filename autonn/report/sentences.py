@@ -59,7 +59,7 @@ def answer(findings: Findings) -> list[str]:
 
 def ranked(findings: Findings) -> list[str]:
     """The model's inputs, the most important first."""
-    return [row.input for row in input_rows(findings) if row.selected]
+    return [row.input for row in input_rows(findings, only_selected=True)]
 
 
 def found(findings: Findings) -> str:

@@ -34,12 +34,9 @@ def rounded(values: Array, schema: Schema) -> Array:
 
 def predicted(schema: Schema, values: Array, labels: Array | None) -> pd.DataFrame:
     """`prediction`, then a probability for each class; or one prediction for each output."""
-    values = rounded(values, schema)
-    if labels is None:
-        several = [f"prediction_{name}" for name in schema.targets]
-        return pd.DataFrame(values, columns=several if len(several) > 1 else ["prediction"])
-    frame = pd.DataFrame(values, columns=[f"p_{label}" for label in schema.classes])
-    frame.insert(0, "prediction", schema.class_array[labels])
+    frame = pd.DataFrame(rounded(values, schema), columns=schema.outputs)
+    if labels is not None:
+        frame.insert(0, "prediction", schema.class_array[labels])
     return frame
 
 

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+Link = Literal["identity", "logit", "log"]
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -93,5 +95,10 @@ class Coefficient:
 class Coefficients:
     """link : what is linear in the inputs: the prediction, its log odds, or its logarithm"""
 
-    link: Literal["identity", "logit", "log"]
+    link: Link
     terms: list[Coefficient] = field(default_factory=list)
+
+    @property
+    def ratio(self) -> str | None:
+        """What the exponential of a coefficient is called."""
+        return {"logit": "odds_ratio", "log": "rate_ratio"}.get(self.link)

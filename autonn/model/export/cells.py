@@ -48,7 +48,7 @@ class Formulas(Writer):
     def __init__(self, program: op.Program, schema: Schema, model: Predictor) -> None:
         super().__init__(program, schema, model)
         self.tables: list[Sequence[Any]] = []
-        self.answers = ["prediction"] * bool(schema.classes) + self.outputs
+        self.answers = ["prediction"] * bool(schema.classes) + schema.outputs
         self.n_shown = len(program.inputs) + len(self.answers)
         self.of_answers = [self.sum(each) for each in self.results]
         if schema.classes:

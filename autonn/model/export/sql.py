@@ -157,7 +157,7 @@ class Sql(Writer):
         ]
 
     def answers(self) -> list[str]:
-        columns = [f"y{i} AS {quoted(name)}" for i, name in enumerate(self.outputs)]
+        columns = [f"y{i} AS {quoted(name)}" for i, name in enumerate(self.schema.outputs)]
         if not self.schema.classes:
             return columns
         weighed = [f"y{i} * {self.number(factor)}" for i, factor in enumerate(self.program.factors)]

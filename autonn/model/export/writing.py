@@ -99,14 +99,6 @@ class Writer(ABC):
         is_plain = len(parts) == 1 and all(np.all(each == 1) for each in value.terms.values())
         return parts[0] if is_plain else f"({' '.join(parts)})"
 
-    @property
-    def outputs(self) -> list[str]:
-        """The names of the results."""
-        if self.schema.classes:
-            return [f"p_{label}" for label in self.schema.classes]
-        several = len(self.schema.targets) > 1
-        return [f"prediction_{name}" if several else "prediction" for name in self.schema.targets]
-
     def known(self, position: int) -> Number | Category | None:
         """Nothing is known of the exposure."""
         inputs = self.model.encoder.inputs
