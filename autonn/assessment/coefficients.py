@@ -18,7 +18,7 @@ MOST_TERMS, MOST_CELLS, PROBED_ROWS = 200, 10_000_000, 2000
 STRAIGHT = 1e-4
 """A model is linear if a line misses its scores by less than this share of their spread."""
 CLEAR_OF_ENDS = 1e-9
-"""Nearer to its floor or to certainty, a prediction does not tell the score behind it."""
+"""Nearer to certainty, a prediction does not tell the score behind it."""
 
 
 def coefficients_of(
@@ -85,11 +85,11 @@ def own_coefficients(
             scores = np.log(values[:, [positive]] / values[:, [1 - positive]])
         told = values.min(axis=1, keepdims=True) > CLEAR_OF_ENDS
     else:
-        told = values > CLEAR_OF_ENDS if link == "log" else values != 0
         calibration = model.committee.calibration
+        told = values > (-np.inf if calibration.floor is None else calibration.floor)
         if calibration.ceiling is not None:
             told &= values < calibration.gain * np.exp(calibration.ceiling)
-        scores = np.log(values.clip(CLEAR_OF_ENDS)) if link == "log" else values
+        scores = np.log(values) if link == "log" else values
     lines = []
     for y, rows in zip(scores.T, told.T, strict=True):
         if rows.sum() <= X.shape[1] + 1 or not X.shape[1]:

@@ -151,6 +151,16 @@ def test_coefficients_give_the_prediction_and_have_a_regressions_intervals(targe
     assert ("odds_ratio" in found) == (target == "left")
 
 
+def test_a_line_that_meets_its_floor_has_coefficients():
+    table = staff(0).assign(pay=lambda t: (t.pay - 19.5).clip(0))
+    model = linear(table, "pay")
+    made = model.predict(table)
+    assert (made == made.min()).sum() > 10
+    row = table.iloc[[made.argmax()]]
+    rise = model.predict(row) - model.predict(row.assign(age=row.age - 1))
+    assert model.coefficients_.coefficient["age"] == pytest.approx(rise[0], abs=1e-4)
+
+
 def text_of(path):
     return " ".join(BeautifulSoup(path.read_text("utf-8"), "html.parser").body.text.split())
 
