@@ -78,7 +78,7 @@ def check_matches(runner, model, new, folder):
 
 @pytest.mark.parametrize("runner", exports.RUNNERS)
 def test_an_export_matches_predict(model, runner, tmp_path):
-    assert check_matches(runner, model, awkward(1)[:60], tmp_path) > 0.1
+    assert check_matches(runner, model, awkward(1), tmp_path) > 0.1
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
