@@ -104,8 +104,8 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         """Of a linear pick. The intervals follow a selection, and do not allow for it."""
         if self._findings.coefficients is None:
             raise AttributeError(
-                "Only the search's own pick has coefficients_, if it is linear and predicts "
-                "numbers or one of two classes. formula() writes out any model."
+                "Only the search's own pick has coefficients_, if it is linear. formula() writes "
+                "out any model."
             )
         return frames.coefficients(self._findings.coefficients)
 

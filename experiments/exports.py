@@ -1,6 +1,7 @@
-"""Runs both exports beside `predict` on real tables, with missing cells and unseen categories."""
+"""Runs every export beside `predict` on real tables, with missing cells and unseen categories."""
 
 import tempfile
+import time
 import warnings
 from pathlib import Path
 
@@ -8,30 +9,44 @@ import numpy as np
 
 import autonn
 from experiments import tables
-from testkit.exports import c_predictions, onnx_predictions
+from testkit import exports
+
+ENDINGS = ("xlsx", "sql", "py", "onnx", "c")
+
+
+def errors(model, new, folder):
+    """The largest of each export, as a share of the output's range."""
+    expected = model.predict_proba(new) if model.findings_.schema.classes else model.predict(new)
+    for runner in (*exports.RUNNERS, exports.workbook_predictions):
+        name = runner.__name__.removesuffix("_predictions")
+        try:
+            values, _ = runner(model, new, folder)
+        except autonn.AutoNNError as refusal:
+            yield f"{name}: {refusal}"
+            continue
+        error = np.abs(values.reshape(expected.shape) - expected).max() / np.ptp(expected)
+        yield f"{name} {error:.0e}"
+
+
+def costs(model, folder):
+    for ending in ENDINGS:
+        path, started = folder / f"timed.{ending}", time.perf_counter()
+        model.export(path)
+        yield f"{ending} {time.perf_counter() - started:.2f} s, {path.stat().st_size / 1e3:.0f} KB"
 
 
 def main():
     warnings.simplefilter("ignore", autonn.AutoNNWarning)
     for name in ("ames", "adult", "satellite"):
         frame, rng = tables.read(name), np.random.default_rng(0)
-        model = autonn.search(
-            frame[:2500],
-            tables.task(name)["target"],
-            effort="quick",
-            assessment="none",
-            random_state=0,
-        )
-        new = frame[-400:].mask(rng.random((400, frame.shape[1])) < 0.1)
+        options = {"effort": "quick", "assessment": "none", "random_state": 0}
+        model = autonn.search(frame[:2500], tables.task(name)["target"], **options)
+        new = frame[-100:].mask(rng.random((100, frame.shape[1])) < 0.1)
         new.loc[new.index[::7], model.findings_.model.categories] = "never seen"
-        expected = (
-            model.predict_proba(new) if model.findings_.schema.classes else model.predict(new)
-        )
-        for runner in (onnx_predictions, c_predictions):
-            with tempfile.TemporaryDirectory() as folder:
-                values, _ = runner(model, new, Path(folder))
-            error = np.abs(values.reshape(expected.shape) - expected).max() / np.ptp(expected)
-            print(f"{name}, {runner.__name__}: largest error {error:.1e} of the output's range")
+        print(f"{name}: {model.topology_}, {model.n_weights_} weights")
+        with tempfile.TemporaryDirectory() as folder:
+            for measure in (errors(model, new, Path(folder)), costs(model, Path(folder))):
+                print("  " + "; ".join(measure), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """A linear model's coefficients in its columns' own units, beside an ordinary regression's."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -24,33 +25,49 @@ CLEAR_OF_ENDS = 1e-9
 def coefficients_of(
     problem: Problem, model: Predictor, columns: Sequence[Column], blocks: Array
 ) -> Coefficients | None:
-    """None unless the model is linear, and predicts numbers or one of two classes."""
-    shape, width = model.committee.architecture, len(model.encoder.owners)
+    """None unless the model is linear."""
+    shape, order = model.committee.architecture, order_of_classes(problem)
+    n_terms = len(model.encoder.owners) * max(1, len(order) - 1)
     is_bent = shape.family != "mlp" or (shape.hidden and shape.activation != "linear")
-    if is_bent or not 0 < width <= MOST_TERMS or len(problem.target.classes) > 2:
+    if is_bent or not 0 < n_terms <= MOST_TERMS:
         return None
-    positive, is_logged = problem.objective.rule.positive, model.committee.calibration.ceiling
-    link: Link = "logit" if positive is not None else "identity" if is_logged is None else "log"
-    probed = [column.take(some_rows(len(problem.rows), PROBED_ROWS)) for column in columns]
-    if own_coefficients(model, probed, link, positive) is None:
-        return None
-    rows = some_rows(len(problem.rows), MOST_CELLS // width)
-    taken = [column.take(rows) for column in columns]
-    if (own := own_coefficients(model, taken, link, positive)) is None:
-        return None
-    terms, exposure, truth = (
-        design(model, taken),
-        problem.exposure[rows],
-        problem.target.values[rows],
-    )
-    outputs = [1.0 * (truth == positive)] if link == "logit" else truth.T / exposure
-    X, found = np.column_stack(list(terms.values())), []
+    is_logged = model.committee.calibration.ceiling is not None
+    link: Link = "logit" if order else "log" if is_logged else "identity"
+    # A few rows show most models to have a curve, and spare the work on all.
+    for count in sorted({min(len(problem.rows), n) for n in (PROBED_ROWS, MOST_CELLS // n_terms)}):
+        rows = some_rows(len(problem.rows), count)
+        taken = [column.take(rows) for column in columns]
+        if not (terms := design(model, taken)):
+            return None
+        X = np.column_stack(list(terms.values()))
+        if (own := lines_through(X, *scores_of(model, taken, link, order))) is None:
+            return None
+    exposure, truth = problem.exposure[rows], problem.target.values[rows]
     units = blocks[rows] if problem.rules.times is not None else problem.rules.units[rows]
-    for target, y, values in zip(problem.target.names, outputs, own, strict=True):
-        plain = estimates(*regressed(X, y, problem.weights[rows] * exposure, link), units)
-        names = zip(["intercept", *terms], values.tolist(), plain, strict=True)
-        found += [Coefficient(target, *each) for each in names]
-    return Coefficients(link, found)
+    plain = [
+        each
+        for y in ([np.argsort(order)[truth]] if order else truth.T / exposure)
+        for each in estimates(*regressed(X, y, problem.weights[rows] * exposure, link), units)
+    ]
+    names = product(names_of_outputs(problem, order), ["intercept", *terms])
+    found = zip(names, own.ravel().tolist(), plain, strict=True)
+    return Coefficients(link, [Coefficient(*name, value, other) for name, value, other in found])
+
+
+def order_of_classes(problem: Problem) -> list[int]:
+    """The others are set against the first: the negative class of two, or the commonest."""
+    n_classes, positive = len(problem.target.classes), problem.objective.rule.positive
+    if positive is None:
+        return []
+    base = 1 - positive if n_classes == 2 else int(np.bincount(problem.target.values).argmax())
+    return [base, *(i for i in range(n_classes) if i != base)]
+
+
+def names_of_outputs(problem: Problem, order: list[int]) -> Sequence[str]:
+    if len(order) <= 2:
+        return problem.target.names
+    base, *others = (problem.target.classes[i] for i in order)
+    return [f"{label} against {base}" for label in others]
 
 
 def design(model: Predictor, columns: Sequence[Column]) -> dict[str, Array]:
@@ -74,25 +91,27 @@ def label_of(known: Category, slot: int) -> str:
     return "missing" if not labels else labels[0] if len(labels) == 1 else "rare labels"
 
 
-def own_coefficients(
-    model: Predictor, columns: Sequence[Column], link: Link, positive: int | None
-) -> list[Array] | None:
-    """For each output, the line that its scores lie on; if they do."""
-    X = np.column_stack([np.zeros((len(columns[0].values), 0)), *design(model, columns).values()])
-    values = model.committee.predict(model.encoder.encode(columns, len(X)).astype(float))
-    if positive is not None:
+def scores_of(
+    model: Predictor, columns: Sequence[Column], link: Link, order: list[int]
+) -> tuple[Array, Array]:
+    """(n_rows, n_outputs): the predictions before their link, and whether they tell that."""
+    Z = model.encoder.encode(columns, len(columns[0].values))
+    values, calibration = model.committee.predict(Z.astype(float)), model.committee.calibration
+    if order:
+        base, others = values[:, order[:1]], values[:, order[1:]]
         with np.errstate(all="ignore"):
-            scores = np.log(values[:, [positive]] / values[:, [1 - positive]])
-        told = values.min(axis=1, keepdims=True) > CLEAR_OF_ENDS
-    else:
-        calibration = model.committee.calibration
-        told = values > (-np.inf if calibration.floor is None else calibration.floor)
-        if calibration.ceiling is not None:
-            told &= values < calibration.gain * np.exp(calibration.ceiling)
-        scores = np.log(values) if link == "log" else values
+            return np.log(others / base), np.minimum(base, others) > CLEAR_OF_ENDS
+    told = values > (-np.inf if calibration.floor is None else calibration.floor)
+    if calibration.ceiling is not None:
+        told &= values < calibration.gain * np.exp(calibration.ceiling)
+    return np.log(values) if link == "log" else values, told
+
+
+def lines_through(X: Array, scores: Array, told: Array) -> Array | None:
+    """(n_outputs, 1 + n_terms): the line that each output's scores lie on; if they do."""
     lines = []
     for y, rows in zip(scores.T, told.T, strict=True):
-        if rows.sum() <= X.shape[1] + 1 or not X.shape[1]:
+        if rows.sum() <= X.shape[1] + 1:
             return None
         centre, scale = X[rows].mean(axis=0), X[rows].std(axis=0)
         D, y = (X[rows] - centre) / np.where(scale > 0, scale, np.inf), y[rows]
@@ -101,4 +120,4 @@ def own_coefficients(
             return None
         slopes /= np.where(scale > 0, scale, np.inf)
         lines.append(np.append(y.mean() - centre @ slopes, slopes))
-    return lines
+    return np.array(lines)

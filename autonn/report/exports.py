@@ -63,7 +63,7 @@ def formula(findings: Findings) -> str:
     if not findings.coefficients:
         return text
     table = frames.coefficients(findings.coefficients)
-    if len(findings.schema.targets) > 1:
+    if findings.coefficients.has_several_outputs:
         table["term"] = table.target + ": " + table.term
     table = table.drop(columns="target")
     lines = terminal.aligned(

@@ -24,7 +24,7 @@ UNCLEAR = "no clear difference"
 HARDLY = 0.1
 """A class of which under this share is named is as good as never named."""
 HEADLINE_INPUTS = 40
-"""More are no sentence. The table of evidence has them all."""
+"""More would bury the score, so the rest follow at the end of the answer."""
 
 
 def standing(baseline: Comparison) -> str:
@@ -54,7 +54,8 @@ def answer(findings: Findings) -> list[str]:
         period = findings.held_out and findings.held_out.period
         rows = "rows that the search never saw" + f" ({period})" * bool(period)
         score = f"On {rows} it has {scored(assessment)}{against(findings)}."
-    return [*shortfall(findings), found(findings), score, *reference(findings), *cautions(findings)]
+    lead = [*shortfall(findings), found(findings), score, *reference(findings)]
+    return [*lead, *cautions(findings), *further_inputs(findings)]
 
 
 def ranked(findings: Findings) -> list[str]:
@@ -75,6 +76,11 @@ def found(findings: Findings) -> str:
             f"The search found no column that surely predicts {target}, so the model is a constant."
         )
     return f"Nothing beats the constant model: no column was found that predicts {target}."
+
+
+def further_inputs(findings: Findings) -> list[str]:
+    rest = ranked(findings)[HEADLINE_INPUTS:]
+    return [f"Its other inputs are {names(rest, len(rest))}."] * (len(rest) > 1)
 
 
 def reference(findings: Findings) -> list[str]:

@@ -117,10 +117,12 @@ def scores(findings: Findings, scored: Scores) -> str:
         metric = wording.metric_name(scored.assessment.metric)
         table = [[scored.by, "rows", metric, "mean actual", "mean predicted"]]
         for each in scored.subgroups:
-            score, first = each.assessment, each.agreement[0]
+            score, targets = each.assessment, findings.schema.targets
             estimate = wording.estimated(Estimate(score.score, score.low, score.high))
-            means = number(first.observed), number(first.expected)
-            table.append([each.label, f"{each.rows:,}", estimate, *means])
+            for target, found in zip(targets, each.agreement, strict=True):
+                label = each.label + f": {target}" * (len(targets) > 1)
+                means = number(found.observed), number(found.expected)
+                table.append([label, f"{each.rows:,}", estimate, *means])
         lines += ["", *aligned(table, "")]
     return printable("\n".join(lines))
 

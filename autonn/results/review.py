@@ -81,7 +81,8 @@ class JointEffect:
 
 @dataclass(frozen=True)
 class Coefficient:
-    """own         : the model's own
+    """target      : its name; or among more than two classes, which two are set against each other
+    own         : the model's own
     unpenalised : that of an ordinary regression on the same inputs
     """
 
@@ -97,6 +98,10 @@ class Coefficients:
 
     link: Link
     terms: list[Coefficient] = field(default_factory=list)
+
+    @property
+    def has_several_outputs(self) -> bool:
+        return self.terms[0].target != self.terms[-1].target
 
     @property
     def ratio(self) -> str | None:

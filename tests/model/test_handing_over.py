@@ -77,6 +77,23 @@ def test_a_model_too_large_for_a_sheet_is_refused_with_one_that_fits(model, tmp_
     model.at(weights=size).export(tmp_path / "m.xlsx")
 
 
+def test_a_sum_is_exported_up_to_each_formats_limit_and_refused_past_it(tmp_path):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(500, 401))).add_prefix("x")
+    space = {"depths": [0], "numbers": ["linear"], "scout": False}
+
+    def of_width(n):
+        table = X.iloc[:, :n].assign(y=X.sum(axis=1))
+        return autonn.search(table, keep="x*", **TINY | {"space": space, "generations": 0})
+
+    widest, too_wide = of_width(400), of_width(401)
+    for runner in (exports.sqlite_predictions, exports.duckdb_predictions):
+        values, _ = runner(widest, X[:5], tmp_path)
+        np.testing.assert_allclose(values.ravel(), widest.predict(X[:5]), atol=1e-3)
+    for name, limit in (("m.sql", "400 terms"), ("m.xlsx", "8,192 characters")):
+        with pytest.raises(AutoNNError, match=f"too large .* more than {limit}"):
+            too_wide.export(tmp_path / name)
+
+
 def test_sql_reads_the_named_table_and_gives_null_for_text_in_a_number(run, model, tmp_path):
     out = tmp_path / "m.sql"
     assert (
@@ -165,6 +182,7 @@ def test_a_workbook_takes_percentages_times_and_missing_codes_as_a_sheet_holds_t
     in_a_sheet = pd.DataFrame({"share": share / 100, "start": minute * 14 / 1440, "dose": dose})
     values, _ = exports.workbook_predictions(model, in_a_sheet[:20], tmp_path)
     np.testing.assert_allclose(values.ravel(), model.predict(table[:20]), atol=1e-4)
+    assert "if missing or -99." in model.formula()
     in_code = in_a_sheet.assign(share=share, start=minute * 14 * 60)
     for runner in (exports.python_predictions, exports.sqlite_predictions):
         values, _ = runner(model, in_code, tmp_path)

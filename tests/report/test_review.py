@@ -1,6 +1,7 @@
 """Each statistic of the report against another library's, and what the pages say."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -21,11 +22,12 @@ from autonn.model.schema import Schema
 from autonn.problem.metrics import Predictions
 from autonn.report import review, sheets
 from autonn.tables.columns import Column
-from tests.helpers import TINY
+from tests.helpers import TINY, first_sentences
 
 pytestmark = pytest.mark.filterwarnings("ignore::autonn.AutoNNWarning")
 BLOCKS = np.arange(1200) // 3
 CLUSTERED = {"cov_type": "cluster", "cov_kwds": {"groups": BLOCKS}, "use_t": True}
+EACH_ROW = CLUSTERED | {"cov_kwds": {"groups": np.arange(600)}}
 LINEAR = {"depths": [0], "numbers": ["linear"], "scout": False}
 GRADES = ["trainee", "officer", "chief"]
 
@@ -133,22 +135,61 @@ def linear(table, target, **options):
     return autonn.search(table, target, inputs=inputs, keep=inputs, **options)
 
 
+def design_of(table):
+    X = sm.add_constant(pd.get_dummies(table[["age", "grade", "remote"]], drop_first=True) * 1.0)
+    grades = (f"grade: {each} against trainee" for each in GRADES[1:])
+    return X.set_axis(["intercept", "age", "remote", *grades], axis=1)
+
+
 @pytest.mark.parametrize("target", ["pay", "left"])
 def test_coefficients_give_the_prediction_and_have_a_regressions_intervals(target):
     table = staff(0)
     model = linear(table, target, **{"positive": 1} if target == "left" else {})
-    X = sm.add_constant(pd.get_dummies(table[["age", "grade", "remote"]], drop_first=True) * 1.0)
-    X.columns = ["intercept", "age", "remote", *(f"grade: {g} against trainee" for g in GRADES[1:])]
+    X = design_of(table)
     found = model.coefficients_.loc[X.columns]
     family = sm.families.Binomial() if target == "left" else sm.families.Gaussian()
-    fit = sm.GLM(table[target], X, family).fit(
-        cov_type="cluster", cov_kwds={"groups": np.arange(600)}, use_t=True
-    )
+    fit = sm.GLM(table[target], X, family).fit(**EACH_ROW)
     np.testing.assert_allclose(found[["low", "high"]], fit.conf_int(), atol=1e-3)
     made = logit(model.predict_proba(table)[:, 1]) if target == "left" else model.predict(table)
     np.testing.assert_allclose(X @ found.coefficient, made, atol=1e-4)
     assert "follow a selection" in model.formula()
     assert ("odds_ratio" in found) == (target == "left")
+
+
+def test_each_of_three_classes_has_odds_against_the_commonest():
+    table = staff(0).assign(band=lambda t: pd.cut(t.pay, [0, 19, 21, 99], labels=list("bac")))
+    model = linear(table.astype({"band": str}), "band")
+    X = design_of(table)
+    fit = sm.MNLogit(table.band.astype(str), X).fit(**EACH_ROW, disp=False)
+    made, ends = model.predict_proba(table), fit.conf_int()
+    for i, label in enumerate("bc", 1):
+        found = model.coefficients_.query(f"target == '{label} against a'").loc[X.columns]
+        np.testing.assert_allclose(found[["low", "high"]], ends.loc[label], atol=0.02)
+        np.testing.assert_allclose(found.unpenalised, fit.params[i - 1], atol=1e-4)
+        np.testing.assert_allclose(
+            X @ found.coefficient, np.log(made[:, i] / made[:, 0]), atol=1e-4
+        )
+    assert "c against a: age" in model.formula()
+
+
+def test_rate_ratios_are_those_of_a_poisson_regression_with_the_exposure():
+    table, rng = staff(0), np.random.default_rng(0)
+    table["years"] = rng.uniform(0.5, 3, 600)
+    table["claims"] = rng.poisson(table.years * np.exp(0.04 * (table.age - 40) - table.remote))
+    model, X = linear(table, "claims", exposure="years"), design_of(table)
+    fit = sm.GLM(table.claims, X, sm.families.Poisson(), exposure=table.years).fit(**EACH_ROW)
+    found = model.coefficients_.loc[X.columns]
+    ratios = found[["rate_ratio_low", "rate_ratio_high"]]
+    np.testing.assert_allclose(ratios, np.exp(fit.conf_int()), 1e-3)
+    rates = np.exp(X @ found.coefficient)
+    np.testing.assert_allclose(rates * table.years, model.predict(table), 1e-4)
+
+
+def test_the_answer_names_every_input():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 45))).add_prefix("x")
+    options = TINY | {"space": LINEAR, "generations": 0}
+    model = autonn.search(table.assign(y=table.sum(axis=1)), keep="x*", **options)
+    assert set(re.findall(r"x\d+", first_sentences(model))) == set(table)
 
 
 def test_a_line_that_meets_its_floor_has_coefficients():

@@ -65,7 +65,10 @@ class Formula(Writer):
             else UNITS.get(known.style or "", "")
         )
         low, high, fill = (f"{x:.{self.digits(x)}g}" for x in (known.low, known.high, step.fill))
-        return f"{self.name(step)}{unit}: from {low} to {high} in training, and {fill} if missing."
+        assert isinstance(step.read, op.Read)
+        codes = (" to ".join(dict.fromkeys(map(self.number, ends))) for ends in step.read.missing)
+        gap = " or ".join(["missing", *codes])
+        return f"{self.name(step)}{unit}: from {low} to {high} in training, and {fill} if {gap}."
 
     def amount(self, place: Step, amounts: Array) -> str:
         assert place.read
