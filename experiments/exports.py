@@ -3,6 +3,7 @@
 import tempfile
 import time
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +32,10 @@ def errors(model, new, folder):
 def costs(model, folder):
     for ending in ENDINGS:
         path, started = folder / f"timed.{ending}", time.perf_counter()
-        model.export(path)
-        yield f"{ending} {time.perf_counter() - started:.2f} s, {path.stat().st_size / 1e3:.0f} KB"
+        with suppress(autonn.AutoNNError):  # `errors` has shown the refusal
+            model.export(path)
+            seconds = time.perf_counter() - started
+            yield f"{ending} {seconds:.2f} s, {path.stat().st_size / 1e3:.0f} KB"
 
 
 def main():

@@ -113,7 +113,7 @@ def facts(findings: Findings) -> list[list[Any]]:
             [
                 row.input,
                 review.plain_verdict(row),
-                row.loss_added if math.isfinite(row.loss_added) else None,
+                float(f"{row.loss_added:.3g}") if math.isfinite(row.loss_added) else None,
             ]
             for row in frames.input_rows(findings, only_selected=True)
         ),

@@ -78,8 +78,10 @@ def figure_rows(findings: Findings, scored: Scores) -> list[tuple[str, str]]:
         add("Metrics", name, wording.plain_figures(figures))
         if isinstance(figures, ClassFigures):
             rows.append(("Classes", wording.rates(findings, figures)))
+    classes = findings.schema.classes
+    title = f"For {classes[findings.objective.positive or 0]}" if len(classes) > 2 else "Agreement"
     for name, found in zip(targets, scored.agreement, strict=False):
-        add("Agreement", name, wording.agreement_figures(found))
+        add(title, name, wording.agreement_figures(found))
     return rows
 
 
@@ -115,7 +117,7 @@ def scores(findings: Findings, scored: Scores) -> str:
         lines += ["", *aligned([["actual \\ predicted", *classes], *body], "")]
     if scored.subgroups:
         metric = wording.metric_name(scored.assessment.metric)
-        table = [[scored.by, "rows", metric, "mean actual", "mean predicted"]]
+        table = [[scored.by, "rows", metric, *wording.mean_titles(findings)]]
         for each in scored.subgroups:
             score, targets = each.assessment, findings.schema.targets
             estimate = wording.estimated(Estimate(score.score, score.low, score.high))

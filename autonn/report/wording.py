@@ -102,6 +102,13 @@ def agreement_figures(found: Agreement) -> list[tuple[str, str]]:
     return [(name, estimated(each)) for name, each in named.items() if math.isfinite(each.value)]
 
 
+def mean_titles(findings: Findings) -> tuple[str, str]:
+    """Of the mean truth and the mean prediction in a subgroup."""
+    if (positive := findings.objective.positive) is None:
+        return "mean actual", "mean predicted"
+    return f"share of {findings.schema.classes[positive]}", "predicted share"
+
+
 def rate_names(findings: Findings) -> list[str]:
     """For each class, what the share of its rows that are named rightly is called."""
     classes, positive = findings.schema.classes, findings.objective.positive

@@ -22,7 +22,8 @@ MOST_ROWS, LEAST_ROWS, MOST_CHARACTERS = 1000, 100, 2_000_000
 """Rows that are ready to paste into: as many as keep their formulas quick to open."""
 STYLES = {percentages.STYLE: "0.0%", times.CLOCK: "hh:mm:ss"}
 STYLES |= dict.fromkeys((times.DURATION, times.MINUTES), "[h]:mm:ss")
-TO_FILL_IN, HEADING, WARNING = "#FFF8DC", "#DDE5EE", "#F8CBAD"
+TO_FILL_IN, WARNING = "#FFF8DC", "#F8CBAD"
+HEADING = {"bold": True, "bg_color": "#DDE5EE", "text_wrap": True}
 COLUMN_WIDTH, SHOWN_DIGITS = 20, 5
 
 
@@ -41,7 +42,7 @@ class Book:
             sheet.fit_to_pages(1, 0)
             # `write` would take "=..." and "{=...}" for formulas.
             sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
-        self.heading = book.add_format({"bold": True, "bg_color": HEADING, "text_wrap": True})
+        self.heading = book.add_format(HEADING)
         pattern = pattern_of(formulas.schema)
         self.answer = book.add_format({"bold": True, "align": "right", "num_format": pattern})
         self.probability = book.add_format({"num_format": "0.0%"})
@@ -93,8 +94,7 @@ class Book:
         sheet, known = self.sheets[WHAT_IF], self.formulas.known(position)
         value: Any = 1  # of the exposure
         if isinstance(known, Category):
-            shares = [known.shares[slot] for slot in known.slots[:-1]]
-            value = known.levels[shares.index(max(shares))] if shares else ""
+            value = known.levels[known.commonest_first[0]] if known.levels else ""
             choices = {"source": f"={self.formulas.table(known.levels or [''])}"}
             sheet.data_validation(
                 row, 1, row, 1, choices | {"validate": "list", "error_type": "warning"}
@@ -119,7 +119,8 @@ class Book:
         if formulas.named:
             last = formulas.n_shown + len(formulas.named) - 1
             sheet.set_column(formulas.n_shown, last, None, None, {"hidden": True, "level": 1})
-        sheet.write_row(0, 0, [*self.inputs, *formulas.answers], self.heading)
+        over_numbers = self.book.add_format(HEADING | {"align": "right"})
+        sheet.write_row(0, 0, [*self.inputs, *formulas.answers], over_numbers)
         sheet.freeze_panes(1, 0)
         length = sum(map(len, formulas.of_answers + formulas.of_steps))
         n_rows = min(MOST_ROWS, max(LEAST_ROWS, MOST_CHARACTERS // length))

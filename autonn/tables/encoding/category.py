@@ -100,6 +100,13 @@ class Category:
         """For each of the `places`."""
         return np.array([*self.slots, -1])
 
+    @cached_property
+    def commonest_first(self) -> list[int]:
+        """The places of the levels. The rare ones, which share a slot, are last."""
+        slots = np.array(self.slots[:-1], int)
+        alike = np.bincount(slots, minlength=1)[slots]
+        return np.argsort(-np.array(self.shares)[slots] / alike, kind="stable").tolist()
+
     def places(self, column: Column) -> NDArray[np.int_]:
         """Each cell's position among the levels; one more if it is missing, and two if unknown."""
         known, missing = self.place_of, len(self.levels)
