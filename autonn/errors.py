@@ -5,14 +5,36 @@ import threading
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 FILTERING = threading.RLock()
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
+@dataclass(frozen=True)
+class Question:
+    """What a table leaves open, for a caller that can ask.
+
+    option  : the one that settles it
+    answers : values for that, each with its meaning in words
+    """
+
+    cause: str
+    option: str
+    answers: dict[str, str]
+
+
 class AutoNNError(ValueError):
     """Something that the user can mend. The message names the cause and the remedy."""
+
+    def __init__(self, message: str, question: Question | None = None) -> None:
+        super().__init__(message)
+        self.question = question
+
+
+def unclear(cause: str, remedy: str, option: str, answers: dict[str, str]) -> AutoNNError:
+    return AutoNNError(f"{cause} {remedy}", Question(cause, option, answers))
 
 
 class AutoNNWarning(UserWarning):

@@ -20,8 +20,8 @@ from autonn.errors import AutoNNError, listed
 from autonn.results.findings import Findings
 from autonn.sampling import Array
 
-N_SETTINGS, LEVEL = 5, 0.9
-"""That are suggested at most, and the level of their intervals."""
+N_SETTINGS = 5
+"""That are suggested at most."""
 RUNS, CHILDREN, GENERATIONS, FIRST_STEP = 6, 24, 70, 0.5
 """The first step is in units of the spread of the training rows."""
 CLOSE = 0.002
@@ -70,8 +70,7 @@ def suggest(
         genes = different(search.reaching(search.run()))
     answers = Answers(findings, settings.rows(genes))
     results = pd.DataFrame({"prediction": answers.predicted.values[:, search.output]})
-    if findings.fronts.pick.residuals:
-        level = min(LEVEL, findings.fronts.pick.residuals[0].highest_level)
+    if level := findings.fronts.pick.usual_level:
         results[["low", "high"]] = answers.intervals(level)[:, 0]
     frame = settings.frame(answers.rows)
     return frame.join(results, rsuffix="_")

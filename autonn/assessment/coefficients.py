@@ -42,6 +42,7 @@ def coefficients_of(
         X = np.column_stack(list(terms.values()))
         if (own := lines_through(X, *scores_of(model, taken, link, order))) is None:
             return None
+    assert own is not None
     exposure, truth = problem.exposure[rows], problem.target.values[rows]
     units = blocks[rows] if problem.rules.times is not None else problem.rules.units[rows]
     plain = [

@@ -29,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = parsed(arguments)
         options.started, options.arguments = started, arguments
-        getattr(import_module(f"autonn.cli.{options.module}"), options.command)(options)
+        getattr(import_module(f"autonn.{options.module}"), options.command)(options)
         sys.stdout.flush()
     except AutoNNError as error:
         complain(f"autonn: {error}")

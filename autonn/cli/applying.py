@@ -19,7 +19,6 @@ from autonn.storage.files import check_spared, digest_of
 from autonn.storage.records import as_json
 from autonn.storage.run_folder import RunFolder
 from autonn.tables.reading import reader
-from autonn.tables.reading.table import Reading
 from autonn.tables.text import Names
 
 
@@ -70,24 +69,14 @@ def check_out(options: Namespace, found: Sequence[Findings], *others: Path) -> N
     check_spared(options.out, [*digests, *found[0].provenance.files])
 
 
-def reading_for(options: Namespace, found: Sequence[Findings]) -> Reading:
-    """A carried column stays as it was typed, as the labels of each model do."""
-    readings = [each.reading(Notation(**given(options, Notation))) for each in found]
-
-    def as_typed(header: Sequence[str]) -> set[str]:
-        carried = Names(header).many(getattr(options, "carry", None), "The carried column")
-        return set(carried).union(*(each.text(header) for each in readings))
-
-    return replace(readings[0], text=as_typed)
-
-
 def score(options: Namespace) -> None:
     from autonn.assessment.new_rows import score_table
     from autonn.report import page, terminal
+    from autonn.report.predictions import reading_for
 
     found, tested = models(options), []
     check_out(options, found, RunFolder(Path(options.run).expanduser()).report)
-    table = reader.read(options.file, reading_for(options, found))
+    table = reader.read(options.file, reading_for(found, Notation(**given(options, Notation))))
     for findings in found:
         scored = score_table(findings, table, by=options.by)
         tested.append(replace(findings, test=scored))

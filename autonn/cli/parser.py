@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Collection, Sequence
-from dataclasses import fields
+from dataclasses import Field, fields
 from typing import Any, NoReturn
 
 from autonn import __version__
@@ -15,6 +15,10 @@ class Parser(argparse.ArgumentParser):
         raise AutoNNError(f"{message}. See `{self.prog} --help`.")
 
 
+def flag_of(field: Field[Any]) -> str:
+    return field.metadata.get("flag", f"--{field.name.replace('_', '-')}")
+
+
 def add_fields(
     command: argparse.ArgumentParser, kind: Any, title: str, only: Collection[str] = ()
 ) -> None:
@@ -23,10 +27,12 @@ def add_fields(
     for field in fields(kind):
         described = dict(field.metadata)
         if described and (not only or field.name in only):
-            flag = described.pop("flag", f"--{field.name.replace('_', '-')}")
+            described.pop("flag", None)
             if field.default and not only:
                 described["help"] += f" (default: {field.default})"
-            group.add_argument(flag, dest=field.name, default=argparse.SUPPRESS, **described)
+            group.add_argument(
+                flag_of(field), dest=field.name, default=argparse.SUPPRESS, **described
+            )
 
 
 def given(options: argparse.Namespace, kind: Any, **defaults: Any) -> dict[str, Any]:
@@ -55,7 +61,7 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
 
     def command(name: str, module: str, summary: str, *arguments: str) -> argparse.ArgumentParser:
         made = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        made.set_defaults(module=module)
+        made.set_defaults(module=module if "." in module else f"cli.{module}")
         for argument in arguments:
             names, described = COMMON[argument]
             made.add_argument(names, **described)
@@ -140,6 +146,12 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     )
     add_fields(inspect, Roles, "the columns", ("target", "task", "inputs", "drop"))
     add_fields(inspect, Settings, "the search", ("categorical",))
+    app = command("app", "app.serving", "do all of this in a browser")
+    app.add_argument("--port", type=int, default=0, metavar="N", help="by default any free one")
+    app.add_argument("--no-browser", action="store_true", help="only print the link")
+    app.add_argument(
+        "--runs", default="runs", metavar="DIR", help="where its runs are kept (default: runs)"
+    )
     return root, commands.choices
 
 

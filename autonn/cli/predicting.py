@@ -2,80 +2,31 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from autonn.answers.rows import Answers
 from autonn.cli import complain
-from autonn.cli.applying import check_out, models, one_model, reading_for
+from autonn.cli.applying import check_out, models, one_model
+from autonn.cli.parser import given
 from autonn.errors import AutoNNError, printable
-from autonn.model.predicting import Unfamiliar, notices
 from autonn.options import Notation
-from autonn.report import sheet_files, sheets
+from autonn.report import sheet_files
+from autonn.report.predictions import Doubts, Wanted, pieces_of, predicted, reading_for
 from autonn.results.findings import Findings
 from autonn.storage.run_folder import RunFolder
 from autonn.tables import numbers
-from autonn.tables.reading import reader
 from autonn.tables.reading.table import Table
 from autonn.tables.text import Names
 
-CHUNK_CELLS = 2_000_000
-"""Cells that `predict` reads at once, so that a file of any length fits in memory."""
-MOST_NAMED = 3
-"""Rows that are unlike those of training, and are named on stderr."""
-
-
-class Warnings:
-    """Gathers what is unlike the training rows, over all pieces of a file and all targets."""
-
-    def __init__(self) -> None:
-        self.unfamiliar, self.named = Unfamiliar(), list[str]()
-        self.n_rows = self.n_doubted = 0
-
-    def add(self, by_target: Sequence[Answers]) -> None:
-        counted = Unfamiliar()
-        for each in by_target:
-            counted |= each.predicted.unfamiliar  # an input of several targets counts once
-        self.unfamiliar.update(counted)
-        doubted = np.flatnonzero(~np.all([each.check.trusted for each in by_target], axis=0))
-        first = doubted[: MOST_NAMED - len(self.named)]
-        reasons = zip(*(each.check.why(first) for each in by_target), strict=True)
-        for row, why in zip(first + self.n_rows + 1, reasons, strict=True):
-            self.named.append(f"  data row {row}: {next(filter(None, why))}")
-        self.n_rows += len(by_target[0].rows)
-        self.n_doubted += len(doubted)
-
-    def say(self) -> None:
-        for notice in notices(self.unfamiliar):
-            complain(f"Notice: {notice}")
-        if self.n_doubted:
-            rows = f"{self.n_doubted:,} of {self.n_rows:,}"
-            lead = f"Notice: Rows that are unlike those of training: {rows}. See --check."
-            complain("\n".join([lead, *self.named]))
-
 
 def predict(options: Namespace) -> None:
-    found, warnings = models(options), Warnings()
-
-    def frames() -> Iterator[pd.DataFrame]:
-        for table in tables_of(options, found):
-            carried = table.frame[table.names.many(options.carry, "The carried column")]
-            by_target = [Answers.to(findings, table) for findings in found]
-            parts = [
-                sheets.answered(each, options.interval, options.check, options.reasons)
-                for each in by_target
-            ]
-            if len(found) > 1:
-                parts = [p.add_suffix(f"_{f.name}") for p, f in zip(parts, found, strict=True)]
-            warnings.add(by_target)
-            yield pd.concat([carried.reset_index(drop=True), *parts], axis=1)
-
-    write(frames(), options, found)
-    warnings.say()
+    found, doubts = models(options), Doubts()
+    wanted = Wanted(**given(options, Wanted))
+    write(predicted(found, tables_of(options, found), wanted, doubts), options, found)
+    for notice in doubts.notices():
+        complain(f"Notice: {notice}")
 
 
 def write(frames: Iterable[pd.DataFrame], options: Namespace, found: Sequence[Findings]) -> None:
@@ -97,8 +48,7 @@ def suggest(options: Namespace) -> None:
         name: text.split(":") if name in findings.model.categories else ends_of(text)
         for name, text in within.items()
     }
-    read = numbers.readings(options.goal)
-    goal = read.get(".", read.get(",", options.goal))
+    goal = numbers.as_typed(options.goal)
     write([search(findings, goal, fixed, bounds, options.minimise)], options, [findings])
 
 
@@ -112,10 +62,10 @@ def ends_of(text: str) -> list[str]:
 def tables_of(options: Namespace, found: Sequence[Findings]) -> Iterable[Table]:
     if bool(options.set) == bool(options.file):
         raise AutoNNError("Give either a FILE, or one case with --set NAME=VALUE for each input.")
-    how = reading_for(options, found)
+    how = reading_for(found, Notation(**given(options, Notation)), options.carry)
     if options.set:
         return [one_case(options.set, found, how.notation)]
-    return reader.read_chunks(Path(options.file), replace(how, chunk_cells=CHUNK_CELLS))
+    return pieces_of(Path(options.file), how)
 
 
 def by_name(pairs: Iterable[str], found: Sequence[Findings], usage: str) -> dict[str, str]:

@@ -21,6 +21,7 @@ from autonn.run.request import Request
 from autonn.run.resuming import recorded_request
 from autonn.run.status import status_of
 from autonn.storage.run_folder import RunFolder
+from autonn.tables.examples import example
 
 
 def requested(options: Namespace) -> Request:
@@ -40,14 +41,8 @@ def search(options: Namespace) -> None:
 
 
 def demo(options: Namespace) -> None:
-    """The diabetes table of Efron, Hastie, Johnstone and Tibshirani (2004)."""
-    from sklearn.datasets import load_diabetes
-
-    frame = load_diabetes(as_frame=True, scaled=False).frame.rename(
-        columns={"target": "progression"}
-    )
     options.effort = "quick"
-    show(options, carried_out(options, replace(requested(options), source=frame)))
+    show(options, carried_out(options, replace(requested(options), source=example("diabetes"))))
 
 
 def compare(options: Namespace) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from autonn.cli import command_line
@@ -19,24 +20,32 @@ def status(options: Namespace) -> None:
     if options.json:
         print("\n".join(json.dumps(by_name(run, target)) for run, target in shown))
         return
-    columns = [described(run, target) | settings_of(run) for run, target in shown]
-    always = described(*shown[0])
-    rows = [
-        [name, *(column.get(name, "") for column in columns)]
-        for name in columns[0]
-        if name in always or len({column.get(name) for column in columns}) > 1
-    ]
-    lines = aligned(rows, "")
+    lines = aligned(side_by_side(shown), "")
     if len(shown) > 1:
-        first, *others = (target.summary.selected_inputs for _, target in shown)
-        common = [name for name in first if all(name in other for other in others)]
-        lines += ["", f"Inputs in common: {', '.join(common) or 'none'}"]
+        lines += ["", in_common(shown)]
     lines += [
         f"Continue with: {command_line(['autonn', 'resume', str(run.folder.path)])}"
         for run in runs
         if run.state == "stopped"
     ]
     print(printable("\n".join(lines)))
+
+
+def side_by_side(shown: Sequence[tuple[Status, TargetStatus]]) -> list[list[str]]:
+    """A column for each, with a row for each result and for each setting in which they differ."""
+    columns = [described(run, target) | settings_of(run) for run, target in shown]
+    always = described(*shown[0])
+    return [
+        [name, *(column.get(name, "") for column in columns)]
+        for name in columns[0]
+        if name in always or len({column.get(name) for column in columns}) > 1
+    ]
+
+
+def in_common(shown: Sequence[tuple[Status, TargetStatus]]) -> str:
+    first, *others = (target.summary.selected_inputs for _, target in shown)
+    common = [name for name in first if all(name in other for other in others)]
+    return f"Inputs in common: {', '.join(common) or 'none'}"
 
 
 def by_name(run: Status, target: TargetStatus) -> Json:
@@ -60,6 +69,7 @@ def described(run: Status, target: TargetStatus) -> dict[str, str]:
         "evaluations": f"{summary.evaluations:,}",
         "inputs": wording.names(summary.selected_inputs, 6) or "none",
         "topology": summary.topology or "not chosen yet",
+        "weights": f"{summary.n_weights:,}" if summary.n_weights else "",
         "score": score,
     }
 
@@ -69,9 +79,15 @@ def settings_of(run: Status) -> dict[str, str]:
     stated = vars(header.settings) | vars(header.roles)
     stated |= {"seed": header.settings.random_state, "jobs": header.settings.n_jobs}
     flags = {
-        f"--{name.replace('_', '-')}": str(value)
+        f"--{name.replace('_', '-')}": in_words(value)
         for name, value in stated.items()
         if name not in ("target", "verbose", "random_state", "n_jobs", "space")
     }
     space = {f"space.{name}": str(value) for name, value in header.space.items()}
     return {"file": str(header.source)} | space | flags
+
+
+def in_words(setting: object) -> str:
+    if isinstance(setting, list):
+        return wording.names(list(map(str, setting)))
+    return "" if setting is None else str(setting)

@@ -13,13 +13,18 @@ class CancelToken:
     Use it in a `with` block, which removes its file.
     """
 
-    def __init__(self) -> None:
-        self.cancelled = False
-        self.stop_file = Path(tempfile.gettempdir()) / f"autonn-stop-{uuid.uuid4().hex}"
-        """Appears on `cancel`, which is how trainings in other processes hear of it."""
+    def __init__(self, stop_file: Path | None = None) -> None:
+        self.was_called = False
+        temporary = Path(tempfile.gettempdir()) / f"autonn-stop-{uuid.uuid4().hex}"
+        self.stop_file = stop_file.absolute() if stop_file else temporary
+        """Appears on `cancel`, so other processes hear of it. One of them may make it, too."""
+
+    @property
+    def cancelled(self) -> bool:
+        return self.was_called or self.stop_file.exists()
 
     def cancel(self) -> None:
-        self.cancelled = True
+        self.was_called = True
         with suppress(OSError):
             self.stop_file.touch()
 
@@ -27,4 +32,5 @@ class CancelToken:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop_file.unlink(missing_ok=True)
+        with suppress(OSError):
+            self.stop_file.unlink()

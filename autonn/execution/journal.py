@@ -5,6 +5,7 @@ progress and the end. A task's arrays lie beside it, in a file of their own.
 """
 
 import json
+import threading
 import time
 import zipfile
 from collections.abc import Iterator
@@ -23,9 +24,11 @@ from autonn.storage.run_folder import RunFolder
 
 T = TypeVar("T")
 Kind = Literal["start", "task", "progress", "cut", "end"]
-FORMAT = 4
+FORMAT = 5
 LOCK_SECONDS = 0.3
 """Long enough to outwait `autonn status`, which takes the lock for a moment."""
+PROBING = threading.Lock()
+"""Two threads that looked at once would each take the other for a run."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def is_live(folder: RunFolder) -> bool:
     if not folder.lock.exists():
         return False
     try:
-        with FileLock(folder.lock, timeout=0):
+        with PROBING, FileLock(folder.lock, timeout=0):
             return False
     except Timeout:
         return True
@@ -113,6 +116,7 @@ class Journal:
                     f"A run is going on in {self.folder}. Watch it with `autonn status`, "
                     "or use another folder."
                 ) from None
+            self.folder.stop.unlink(missing_ok=True)  # left by a run that was killed
         try:
             if self.folder.journal.exists():
                 self.read(self.folder)

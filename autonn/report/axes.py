@@ -67,12 +67,16 @@ class Axis:
 
 @dataclass(frozen=True)
 class Mark:
-    """A line, dots or a ring. `points` are in pixels, and each has a tip."""
+    """A line, dots or a ring. `points` are in pixels, and a dot or a ring has a tip.
+
+    places : for dots that are models, their places among the points of the fronts
+    """
 
     shape: str
     style: str
     points: list[tuple[float, float]]
     tips: Sequence[str]
+    places: Sequence[int]
 
 
 @dataclass
@@ -109,8 +113,10 @@ class Chart:
         xs: Sequence[float],
         ys: Sequence[float],
         tips: Sequence[str] = (),
+        places: Sequence[int] = (),
     ) -> "Chart":
         points = [(self.x(x), self.y(y)) for x, y in zip(xs, ys, strict=True)]
-        tips = tips or [f"{number(x)}, {number(y)}" for x, y in zip(xs, ys, strict=True)]
-        self.marks.append(Mark(shape, style, points, tips))
+        if shape == "dots" and not tips:
+            tips = [f"{number(x)}, {number(y)}" for x, y in zip(xs, ys, strict=True)]
+        self.marks.append(Mark(shape, style, points, tips, places))
         return self

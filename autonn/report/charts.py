@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from autonn.answers.thresholds import at_each_threshold
+from autonn.answers.tracing import Trace
 from autonn.report.axes import Chart
 from autonn.report.wording import number
 from autonn.results.findings import Findings
+from autonn.results.inputs import ResponseCurve
 from autonn.results.scores import ClassCurves, Scatter
 from autonn.results.thresholds import THRESHOLDS, Tallies
 from autonn.tables import dates
@@ -24,6 +26,7 @@ class Bar:
     level: str
     value: float
     percent: float
+    is_current: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,23 +100,48 @@ def some_thresholds(tallies: Tallies) -> list[Any]:
 
 
 def responses(findings: Findings, order: Sequence[str]) -> list[Response]:
-    """All share one scale. A number with two values has no points between them to draw."""
+    """All share one scale."""
     curves = sorted((c for c in findings.curves if c.x), key=lambda c: order.index(c.input))
     span = [y for curve in curves for y in curve.y]
-    title, shown = "probability" if findings.schema.classes else "prediction", []
-    for curve in curves:
-        x, y = curve.x, curve.y
-        if curve.kind == "category" or (curve.kind == "number" and len(x) <= 2):
-            x = [each if isinstance(each, str) else number(each) for each in x]
-            low, width = min(span), (max(span) - min(span)) or 1
-            pairs = zip(x, y, strict=True)
-            bars = [Bar(level, value, 4 + 96 * (value - low) / width) for level, value in pairs]
-            shown.append(Response(curve.input, None, bars))
+    return [response(findings, curve, span) for curve in curves]
+
+
+def profiles(findings: Findings, traces: Sequence[Trace]) -> list[Response]:
+    """Of one case, which is marked. The dashed lines are its interval."""
+    lines = [line for each in traces for line in (each.curve.y, *each.ends)]
+    span = [end(line) for line in lines if len(line) for end in (min, max)]
+    shown = [response(findings, each.curve, span, each.x) for each in traces]
+    for trace, chart in zip(traces, (each.chart for each in shown), strict=True):
+        if chart is None:
             continue
-        as_dates: dict[str, Any] = {"text": lambda day: dates.written(round(day)), "count": 3}
-        chart = Chart.of(
-            "", x, title, span, height=210, **(as_dates if curve.kind == "date" else {})
-        )
-        chart.add("line", "main", x, y).add("dots", "small", x, y)
-        shown.append(Response(curve.input, chart, []))
+        for end in trace.ends:
+            chart.add("line", "guide", trace.curve.x, end)
+        if trace.x is not None:
+            chart.add("ring", "pick", [trace.x], [trace.y], ["this case"])
     return shown
+
+
+def response(
+    findings: Findings, curve: ResponseCurve, span: Sequence[float], current: Any = None
+) -> Response:
+    """A number with two values has no points between them to draw."""
+    x, y = curve.x, curve.y
+    if curve.kind == "category" or (curve.kind == "number" and len(x) <= 2):
+        low, width = min(span), (max(span) - min(span)) or 1
+        bars = [
+            Bar(
+                level=each if isinstance(each, str) else number(each),
+                value=value,
+                percent=4 + 96 * (value - low) / width,
+                is_current=each == current,
+            )
+            for each, value in zip(x, y, strict=True)
+        ]
+        return Response(curve.input, None, bars)
+    as_dates: dict[str, Any] = {"text": lambda day: dates.written(round(day)), "count": 3}
+    title = "probability" if findings.schema.classes else "prediction"
+    chart = Chart.of("", x, title, span, height=210, **(as_dates if curve.kind == "date" else {}))
+    chart.add("line", "main", x, y)
+    return Response(
+        curve.input, chart if current is not None else chart.add("dots", "small", x, y), []
+    )

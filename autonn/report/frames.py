@@ -24,6 +24,7 @@ class InputRow(Evidence):
 class PointRow:
     """parameters : of one member; weights : of all
     loss       : the search's own; `score`, `low` and `high` are the honest score and its interval
+    place      : among the points of the fronts
     """
 
     n_inputs: int
@@ -38,6 +39,7 @@ class PointRow:
     high: float
     pick: bool
     reference: bool
+    place: int
 
 
 def point_rows(findings: Findings, points: Sequence[Point]) -> list[PointRow]:
@@ -56,6 +58,7 @@ def point_rows(findings: Findings, points: Sequence[Point]) -> list[PointRow]:
             high=scored.high if scored else math.nan,
             pick=point is findings.fronts.pick,
             reference=point is findings.fronts.reference,
+            place=findings.fronts.points.index(point),
         )
 
     return [row(point) for point in points]
@@ -70,13 +73,13 @@ def rows_by_weights(findings: Findings) -> list[PointRow]:
 
 
 def pareto_front(findings: Findings) -> pd.DataFrame:
-    return pd.DataFrame(map(vars, rows_by_inputs(findings)))
+    return pd.DataFrame(map(vars, rows_by_inputs(findings))).drop(columns="place")
 
 
 def size_front(findings: Findings) -> pd.DataFrame:
     frame = pd.DataFrame(map(vars, rows_by_weights(findings)))
     first = ["weights", "topology", "score", "low", "high"]
-    return frame[[*first, *frame.columns.drop(first)]]
+    return frame[[*first, *frame.columns.drop([*first, "place"])]]
 
 
 def history(findings: Findings) -> pd.DataFrame:

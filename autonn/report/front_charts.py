@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from autonn.report import frames, wording
 from autonn.report.axes import Chart
 from autonn.report.frames import PointRow
 from autonn.results.findings import Findings
+from autonn.results.progress import Leader, front_by
 
 WIDE_SPAN = 40
 """Inputs from which their axis is logarithmic."""
@@ -24,6 +25,16 @@ def by_inputs(findings: Findings) -> Chart | None:
 def by_weights(findings: Findings) -> Chart | None:
     rows = frames.rows_by_weights(findings)
     return chart_of(findings, rows, [row.weights for row in rows], "weights", log=True)
+
+
+def so_far(leaders: Sequence[Leader], size: Literal["n_inputs", "weights"]) -> Chart | None:
+    """Of a search that is still going on."""
+    if not (front := front_by(leaders, size)):
+        return None
+    xs, ys = [getattr(each, size) for each in front], [each.loss for each in front]
+    log = size == "weights" or xs[-1] > WIDE_SPAN
+    chart = Chart.of(size.removeprefix("n_"), xs, "loss in the search", ys, whole=True, log=log)
+    return chart.add("line", "main", xs, ys).add("dots", "main", xs, ys)
 
 
 def is_scored(rows: Sequence[PointRow]) -> bool:
@@ -46,7 +57,7 @@ def chart_of(
     for x, *both in spans:
         chart.add("line", "span", [x, x], both)
     tips = [f"{row.topology}, {wording.counted(row.weights, 'weight')}" for row in rows]
-    chart.add("line", "main", xs, ys).add("dots", "main", xs, ys, tips)
+    chart.add("line", "main", xs, ys).add("dots", "main", xs, ys, tips, [r.place for r in rows])
     for i in (i for i, row in enumerate(rows) if row.pick):
         chart.add("ring", "pick", [xs[i]], [ys[i]], [tips[i]])
     return chart

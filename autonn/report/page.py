@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BaseLoader, Environment, PackageLoader, StrictUndefined
 
 from autonn.options import Settings, is_object
 from autonn.report import (
@@ -27,7 +27,11 @@ from autonn.storage.files import replacing
 
 @cache
 def templates() -> Environment:
-    loader = PackageLoader("autonn.report", ".")
+    return environment_for(PackageLoader("autonn.report", "."))
+
+
+def environment_for(loader: BaseLoader) -> Environment:
+    """The app has its own, where a front is `choosable` and flags are `worded` as its fields."""
     environment = Environment(
         loader=loader,
         autoescape=True,
@@ -47,8 +51,9 @@ def templates() -> Environment:
         "weights": weights,
         "evidence": evidence,
         "call": call,
+        "choosable": False,
     }
-    environment.filters["number"] = wording.number
+    environment.filters |= {"number": wording.number, "worded": str}
     environment.tests["measured"] = math.isfinite
     return environment
 

@@ -172,6 +172,12 @@ class Findings:
     def at_reference(self) -> "Findings":
         return self.with_fronts(self.fronts.at_reference())
 
+    def at_point(self, place: int) -> "Findings":
+        """place : among the points of the fronts"""
+        if self.fronts.points[place] not in self.fronts.allowed:
+            return self.at_reference()
+        return self.with_fronts(replace(self.fronts, pick_at=place))
+
     def with_fronts(self, fronts: Fronts) -> "Findings":
         """Another model has a score of its own, but the other evidence is of the pick alone."""
         if fronts.pick is self.fronts.pick:

@@ -12,6 +12,8 @@ from autonn.results.scores import Assessment
 from autonn.results.thresholds import Tallies
 from autonn.sampling import Array
 
+USUAL_LEVEL = 0.9
+
 EVERY_COUNT = 8
 """Up to this many inputs, the front has a model of every count, even where it gains nothing."""
 
@@ -35,6 +37,11 @@ class Point:
     @property
     def n_inputs(self) -> int:
         return len(self.model.inputs)
+
+    @property
+    def usual_level(self) -> float | None:
+        """Of an interval that nobody has named a level for; None if the model has no intervals."""
+        return min(USUAL_LEVEL, self.residuals[0].highest_level) if self.residuals else None
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ def run_in_foreground(request: Request) -> Outcome:
     run = Run(request)
     with (
         Display(request.settings.verbose) as display,
-        CancelToken() as token,
+        CancelToken(run.folder.stop if run.folder else None) as token,
         cancelling(token) as received,
     ):
         findings = run.execute(display.show, token)

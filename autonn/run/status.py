@@ -1,6 +1,7 @@
 """Where a run stands, from its journal alone."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from autonn.errors import AutoNNError
@@ -8,8 +9,12 @@ from autonn.execution.journal import is_live, lines_of
 from autonn.results.findings import Summary
 from autonn.results.progress import Progress
 from autonn.run.header import End, Header, Outline
+from autonn.run.pace import Pace
 from autonn.storage.records import structured
 from autonn.storage.run_folder import RunFolder
+
+KEPT = 256
+"""Runs that are not read again until they change, for a caller that keeps asking."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class Status:
     """state    : "stopped" is before its end
     progress : the last, by target
     results  : of the last time that it ended
+    pace     : how long it has taken to come this far
     """
 
     folder: RunFolder
@@ -32,6 +38,7 @@ class Status:
     state: Literal["running", "finished", "stopped"]
     progress: dict[str, Progress]
     results: list[Summary]
+    pace: Pace
 
     def targets(self) -> list[TargetStatus]:
         if self.state == "finished":
@@ -53,13 +60,25 @@ class Status:
 
 
 def status_of(folder: RunFolder) -> Status:
-    status, progress, results = None, dict[str, Progress](), list[Summary]()
+    is_running = is_live(folder)  # first, or a run that ends meanwhile would seem to have stopped
+    written = folder.journal.stat() if folder.journal.is_file() else None
+    status = recorded(folder, written and (written.st_mtime_ns, written.st_size))
+    return replace(status, state="running") if is_running else status
+
+
+@lru_cache(KEPT)
+def recorded(folder: RunFolder, version: object) -> Status:
+    """version : changes when the journal does"""
+    status, progress, results, pace = None, dict[str, Progress](), list[Summary](), Pace()
     for line in lines_of(folder):
         if line.kind == "start":
-            status = Status(folder, Header.read(line), "stopped", progress, results)
+            status = Status(folder, Header.read(line), "stopped", progress, results, pace)
+            pace.start(line.fields()["time"])
         elif line.kind == "progress":
-            latest = structured(line.fields(), Progress)
+            latest = structured(fields := line.fields(), Progress)
             progress[latest.target] = latest
+            if latest.target == next(iter(progress)):  # all targets advance together
+                pace.note(fields["time"], latest)
         elif line.kind == "end" and status:
             results = structured(line.fields(), End).results
             status = replace(status, state="finished", results=results)
@@ -67,4 +86,4 @@ def status_of(folder: RunFolder) -> Status:
         raise AutoNNError(
             f"The run in {folder} has recorded nothing. Start it with `autonn search`."
         )
-    return replace(status, state="running") if is_live(folder) else status
+    return status

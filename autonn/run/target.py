@@ -10,7 +10,7 @@ from autonn.execution.job import Round
 from autonn.networks.stack import Array
 from autonn.problem.problem import Problem
 from autonn.problem.splits import TRAIN, VALID
-from autonn.results.progress import Progress
+from autonn.results.progress import Leader, Progress, front_by
 from autonn.strategies.genetic.evolution import Evolution
 from autonn.strategies.genetic.picking import Picking
 from autonn.strategies.messages import HELD_BACK
@@ -93,7 +93,21 @@ class Search:
             loss=best.result.loss if best else None,
             inputs=[problem.columns[i].name for i in best.genome.inputs] if best else [],
             seconds_left=seconds_left,
+            leaders=self.leaders(),
         )
+
+    def leaders(self) -> list[Leader]:
+        """The students once there are any, whose losses do not compare with the strategy's."""
+        found = [
+            Leader(len(each.genome.inputs), each.result.parameters, each.loss)
+            for each in self.strategy.leaders()
+        ]
+        if self.transfer and (evolution := self.evolution) and evolution.front:
+            found = [
+                Leader(len(each.genome.inputs), each.n_weights, evolution.loss_at(each.distance))
+                for each in evolution.front
+            ]
+        return list(dict.fromkeys(front_by(found, "n_inputs") + front_by(found, "weights")))
 
 
 class TargetRun:

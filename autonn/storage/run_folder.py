@@ -28,6 +28,21 @@ class RunFolder:
     def lock(self) -> Path:
         return self.path / ".lock"
 
+    @property
+    def stop(self) -> Path:
+        """Whoever makes this file stops the run, as Ctrl-C would."""
+        return self.path / ".stop"
+
+    @property
+    def log(self) -> Path:
+        """Of a search that the app started."""
+        return self.path / "search.log"
+
+    @property
+    def chosen(self) -> Path:
+        """Which model of the fronts the app opens."""
+        return self.path / ".chosen.json"
+
     def arrays(self, task_key: str) -> Path:
         return self.path / "arrays" / f"{task_key}.npz"
 

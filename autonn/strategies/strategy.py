@@ -63,6 +63,10 @@ class Strategy(Planner):
             required_lead=max(LEAST_LEAD, self.evaluations.chance_lead()),
         )
 
+    def leaders(self) -> list[Scored]:
+        """The best so far of each size, for whoever watches."""
+        return self.evaluations.front()
+
     def all_allowed(self) -> Plan[Inputs]:
         """Every input, or under a cap the likeliest."""
         if self.spec.cap < self.spec.n_inputs:

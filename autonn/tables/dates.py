@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from autonn.errors import AutoNNError
+from autonn.errors import unclear
 
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 CLOCK = r"(?P<clock>[T ]\d{1,2}:\d\d.*)?"
@@ -69,9 +69,11 @@ def parse(
         order = "mdy"
     doubtful = [text for first, second, text in pairs if first != second]
     if doubtful and order is None:
-        raise AutoNNError(
-            f"{doubtful[0]!r} in column {name!r} could have the day or the month first. "
-            "Say which with --date-order dmy or --date-order mdy (date_order= in Python)."
+        raise unclear(
+            f"{doubtful[0]!r} in column {name!r} could have the day or the month first.",
+            "Say which with --date-order dmy or --date-order mdy (date_order= in Python).",
+            "date_order",
+            {"dmy": "The day", "mdy": "The month"},
         )
 
     def year_first(match: re.Match[str]) -> str:
@@ -102,10 +104,13 @@ def full_year(name: str, cell: str, digits: str, first_year: int | None) -> int:
     if len(digits) > 2:
         return year
     if first_year is None and year in UNCLEAR_YEARS:
-        raise AutoNNError(
-            f"{cell!r} in column {name!r} could be in 19{digits} or 20{digits}. Write years with "
-            "four digits, or give the earliest that may occur with --first-year, such as 1930 "
-            "(first_year= in Python)."
+        firsts = 1900 + UNCLEAR_YEARS.start, 1900 + UNCLEAR_YEARS.stop
+        raise unclear(
+            f"{cell!r} in column {name!r} could be in 19{digits} or 20{digits}.",
+            "Write years with four digits, or give the earliest that may occur with --first-year, "
+            "such as 1930 (first_year= in Python).",
+            "first_year",
+            {str(first): f"{first}: they run to {first + 99}" for first in firsts},
         )
     first = 1900 + UNCLEAR_YEARS.stop if first_year is None else first_year
     return first + (year - first) % 100

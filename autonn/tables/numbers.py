@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from autonn.errors import AutoNNError, listed
+from autonn.errors import AutoNNError, listed, unclear
 
 MISSING = (
     "NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NULL", "null", "None", "<NA>", "NaT", "?", "-", "--",
@@ -82,6 +82,12 @@ def readings(text: str) -> dict[str, float]:
     }
 
 
+def as_typed(text: str) -> float | str:
+    """One number on its own, or else the text. Where both marks fit, the point is the decimal."""
+    found = readings(text)
+    return found.get(".", found.get(",", text))
+
+
 def decimal_mark(found: Iterable[dict[str, float]]) -> str | None:
     """The mark that most of the cells with only one reading call for."""
     marks = [next(iter(reading)) for reading in found if len(reading) == 1]
@@ -120,8 +126,12 @@ def as_float(cell: object) -> float:
 
 
 def ambiguous(name: str, cell: str) -> AutoNNError:
-    values = " or ".join(f"{value:.10g}" for value in sorted(readings(cell).values()))
-    return AutoNNError(
-        f"{cell!r} in column {name!r} could mean {values}. "
-        "Name the decimal mark with --decimal . or --decimal , (decimal= in Python)."
+    meant = readings(cell)
+    values = " or ".join(f"{value:.10g}" for value in sorted(meant.values()))
+    marks = {".": "A point", ",": "A comma"}
+    return unclear(
+        f"{cell!r} in column {name!r} could mean {values}.",
+        "Name the decimal mark with --decimal . or --decimal , (decimal= in Python).",
+        "decimal",
+        {mark: f"{marks[mark]}: it is {value:.10g}" for mark, value in meant.items()},
     )

@@ -1,5 +1,6 @@
 """What looks wrong in a table, after Kotsiantis and others. Rare values may well be true."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
@@ -42,13 +43,14 @@ def far_out(column: Column) -> Array:
 
 
 def misspellings(column: Column) -> list[tuple[str, str]]:
-    """Rare levels that are nearly a far commoner one."""
+    """Rare levels that are nearly a far commoner one. Codes with other digits are other codes."""
     if not 1 < len(column.levels) <= 500:
         return []
     counts = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:]
     common = [level for level, count in zip(column.levels, counts, strict=True) if count >= 10]
     rare = [level for level, count in zip(column.levels, counts, strict=True) if count <= 2]
-    return [(level, near) for level in rare for near in get_close_matches(level, common, 1, 0.8)]
+    pairs = [(level, near) for level in rare for near in get_close_matches(level, common, 1, 0.8)]
+    return [pair for pair in pairs if len({re.sub(r"\D", "", each) for each in pair}) == 1]
 
 
 def outliers(inputs: Sequence[Column], n_rows: int) -> tuple[Array, int]:

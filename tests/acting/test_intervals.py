@@ -89,7 +89,7 @@ def test_what_cannot_be_given_is_refused(model, new):
 
 
 def test_the_command_line_gives_what_python_does(model, folder, new, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("autonn.cli.predicting.CHUNK_CELLS", 200)
+    monkeypatch.setattr("autonn.report.predictions.CHUNK_CELLS", 200)
     rows = new[:100].assign(age=lambda t: t.age.mask(t.index == 70, 400))
     rows.to_csv(tmp_path / "new.csv", index=False)
     flags = "--interval", 0.8, "--check", "--reasons", 2

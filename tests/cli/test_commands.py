@@ -55,7 +55,7 @@ def test_a_run_folder_holds_its_results(home):
 
 
 def test_predict_matches_python_in_chunks_and_keeps_text_inert(home, cli, monkeypatch):
-    monkeypatch.setattr("autonn.cli.predicting.CHUNK_CELLS", 500)
+    monkeypatch.setattr("autonn.report.predictions.CHUNK_CELLS", 500)
     made, model = (
         frame(cli("predict", home / "run", home / "t.csv", "--carry", "id").out),
         autonn.load(home / "run"),

@@ -48,6 +48,9 @@ class Reference(Strategy):
     def best(self) -> Scored | None:
         return min(self.reshaped or self.ladder.allowed(), key=order, default=None)
 
+    def leaders(self) -> list[Scored]:
+        return [*self.ladder.allowed(), *self.reshaped]
+
     def result(self) -> SearchResult:
         result, rungs = super().result(), self.ladder.rungs
         return replace(

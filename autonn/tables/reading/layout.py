@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autonn.errors import AutoNNError, listed
+from autonn.errors import AutoNNError, listed, unclear
 from autonn.tables import numbers
 from autonn.tables.reading.evidence import MOST_CELLS, Rows, holds_data, holds_quantity
 from autonn.tables.reading.table import Reading, Table
@@ -124,10 +124,13 @@ def likeliest_header(rows: Rows) -> int:
         if is_long and not holds_quantity(rows[i]) and not rows[i][0].startswith("#"):
             return i
     cells = [cell.strip() for cell in rows[start] if cell.strip()]
-    raise AutoNNError(
+    raise unclear(
         f"It seems to have no header: row {start + 1} holds data ({listed(cells, 3)}) where "
-        "column names should be. Give --header-row 0 if so (header_row=0 in Python), or "
-        f"--header-row {start + 1} if these are the names."
+        "column names should be.",
+        "Give --header-row 0 if so (header_row=0 in Python), or "
+        f"--header-row {start + 1} if these are the names.",
+        "header_row",
+        {"0": "None: the columns have no names", str(start + 1): f"Row {start + 1}"},
     )
 
 
@@ -152,9 +155,11 @@ def distinct(names: list[str], how: Reading) -> list[str]:
         seen[name] += 1
         if name and seen[name] > 1:
             if not how.number_repeats:
-                raise AutoNNError(
-                    f"Columns {names.index(name) + 1} and {i + 1} are both named {name!r}. "
-                    "Rename one, or give --number-repeats (number_repeats=True in Python)."
+                raise unclear(
+                    f"Columns {names.index(name) + 1} and {i + 1} are both named {name!r}.",
+                    "Rename one, or give --number-repeats (number_repeats=True in Python).",
+                    "number_repeats",
+                    {"yes": f"Yes: {name}, {name}_2 and so on"},
                 )
             free = (f"{name}_{n}" for n in range(2, len(names) + 2))
             names[i] = next(new for new in free if new not in taken)

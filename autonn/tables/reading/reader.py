@@ -71,6 +71,6 @@ def explained(path: Path) -> Iterator[None]:
         hint = "Name its encoding with --encoding, such as cp1252 or shift_jis."
         raise AutoNNError(f"{lead} {error}. {hint}") from None
     except (AutoNNError, OSError) as error:
-        raise AutoNNError(f"{lead} {error}") from None
+        raise AutoNNError(f"{lead} {error}", getattr(error, "question", None)) from None
     except DAMAGE as error:
         raise AutoNNError(f"{lead} It is damaged or cut off: {error}.") from None

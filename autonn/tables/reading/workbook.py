@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from autonn.errors import AutoNNError, listed, suggestion
+from autonn.errors import AutoNNError, listed, suggestion, unclear
 from autonn.tables.reading import layout, merged
 from autonn.tables.reading.limits import check_bytes, check_size
 from autonn.tables.reading.source import Source
@@ -66,7 +66,8 @@ def sheet_of(names: list[str], load: Callable[[str], Any], how: Reading) -> Any:
         if how.learnt.notation.sheet in sheets:
             return sheets[how.learnt.notation.sheet]
         if len(sheets) > 1:
-            raise AutoNNError(f"It has the sheets {listed(sheets)}. Pick one with --sheet.")
+            cause, answers = f"It has the sheets {listed(sheets)}.", {name: name for name in sheets}
+            raise unclear(cause, "Pick one with --sheet.", "sheet", answers)
         return sheets.popitem()[1] if sheets else load(names[0])
     by_number = {str(i + 1): name for i, name in enumerate(names)}
     name = wanted if wanted in names else by_number.get(str(wanted))
