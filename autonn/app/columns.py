@@ -107,7 +107,7 @@ def use(inspection: Inspection, draft: Draft, name: str) -> Use:
     if role in OTHER_USES:
         return Use(OTHER_USES[role], False, [])
     if refusal := inspection.refusals.get(name):
-        return Use(worded(str(refusal)), True, [])
+        return Use(refusal.question.cause if refusal.question else worded(str(refusal)), True, [])
     column = inspection.columns[name]
     words = use_of(column) if role == "keep" else worded(inspection.use(name))
     return Use(words, role != "keep" and name in inspection.set_aside, inspection.unlikely(column))

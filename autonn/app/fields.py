@@ -101,7 +101,7 @@ READING = [
     of("missing", "Words for missing", "Besides NA and its like. One on each line, such as -99."),
     of("encoding", "Text encoding"),
     of("transpose", "Cases are columns"),
-    of("number_repeats", "Number repeated names"),
+    of("number_repeats", "Number repeated names", "As a, a_2 and so on."),
 ]
 QUESTIONS = {
     "sheet": "Which sheet holds the table?",

@@ -9,10 +9,11 @@ from typing import Any
 from flask import Blueprint, Response, abort, g, request, url_for
 
 from autonn.app.replies import Reply, rendered
-from autonn.app.workspace import remember, remembered, workspace
+from autonn.app.workspace import StoredTable, remember, remembered, workspace
 from autonn.errors import AutoNNError
 from autonn.results import archive
 from autonn.results.findings import Findings
+from autonn.storage.files import digest_of
 from autonn.storage.run_folder import RunFolder
 
 
@@ -43,6 +44,12 @@ class Model:
         if self.point == self.as_searched.fronts.pick_at:
             return self.as_searched
         return self.as_searched.at_point(self.point)
+
+    @property
+    def table(self) -> StoredTable | None:
+        """The one that was searched, if the app holds it."""
+        files = self.as_searched.provenance.files[:1]
+        return next((t for t in workspace().tables().values() if digest_of(t.path) in files), None)
 
     def chosen(self, target: int) -> int:
         """The point that the user last chose, or else the search's own."""

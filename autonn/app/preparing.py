@@ -134,7 +134,9 @@ def start(key: str) -> Response:
     try:
         draft, _ = read(table, request.form)
     except AutoNNError as error:
-        return Reply(errors={"": worded(str(error))}).sent()
+        reply = unread(error)
+        reply.errors = reply.errors or {"file": "Answer the question below first."}
+        return reply.sent()
     folder = workspace().new_run(table)
     try:
         processes.launch(arguments(table, draft, folder), folder)

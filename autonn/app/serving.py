@@ -26,7 +26,6 @@ def app(options: Namespace) -> None:
     from autonn.app.workspace import Workspace
 
     logging.getLogger("werkzeug").disabled = True  # each request's path holds the secret
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listening(options.port) as listener, TemporaryDirectory(prefix="autonn-") as scratch:
         workspace = Workspace(Path(options.runs).expanduser(), Path(scratch))
         guard, port = Guard(site_of(workspace)), listener.getsockname()[1]
@@ -39,6 +38,7 @@ def app(options: Namespace) -> None:
         if not options.no_browser:
             link = f"{address}/{guard.new_ticket()}/"
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `scratch` is removed
         server.serve_forever()
 
 

@@ -22,6 +22,9 @@ PHRASES = {
     r"--effort thorough": "a thorough --effort",
     r"time=True \(--time alone\)": "--time",
     r"^keep names (\d+) columns": r"\1 columns are always kept",
+    r"^The seed": "--seed",
+    r"so it needs time": "so it needs a column with the role “time”, or --time",
+    r", 'loo' or a splitter": " or loo",
     r"give its path with --table FILE": "put it back",
     r"`autonn resume`": "“Resume”",
     r" (Start (it|one) with `autonn search`|Watch it with `autonn status`.*)\.": "",
@@ -32,14 +35,18 @@ MENTION = re.compile(
     r"""(?<!\w)('[^']*'|"[^"]*")"""  # the user's own text, which stays
     rf"|(?<![\w-])({'|'.join(sorted(OPTION_OF, key=len, reverse=True))})(?![\w-])"
     rf"|\b({'|'.join(name for name in LABELS if '_' in name)})\b"
-    rf"|^({'|'.join(BY_NAME)})(?= (?:must|is|skips|has) )"
+    rf"|^({'|'.join(BY_NAME)})(?= (?:must|is|skips|has|names) )"
 )
 
 
 def worded(text: str) -> str:
+    return MENTION.sub(lambda match: LABELS.get(option_in(match), match[0]), rephrased(text))
+
+
+def rephrased(text: str) -> str:
     for phrase, own in PHRASES.items():
         text = re.sub(phrase, own, text)
-    return MENTION.sub(lambda match: LABELS.get(option_in(match), match[0]), text)
+    return text
 
 
 def title_of(name: str) -> str:
@@ -54,7 +61,7 @@ def option_in(match: re.Match[str]) -> str:
 
 
 def options_in(text: str) -> list[str]:
-    return list(filter(None, map(option_in, MENTION.finditer(text))))
+    return list(filter(None, map(option_in, MENTION.finditer(rephrased(text)))))
 
 
 @contextmanager

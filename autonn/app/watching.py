@@ -86,5 +86,9 @@ def comparison() -> str:
     if not (shown := [(run, target) for run in runs for target in run.targets()]):
         raise AutoNNError("No run was named.")
     names = [run.folder.path.name for run, _ in shown]
-    rows = [[title_of(name), *cells] for name, *cells in side_by_side(shown)[1:]]
+    own = {str(each.path.resolve()): each.path.name for each in workspace().tables().values()}
+    rows = [
+        [title_of(name), *(own.get(cell, cell) for cell in cells)]
+        for name, *cells in side_by_side(shown)[1:]
+    ]
     return rendered("comparison", names=names, rows=rows, common=in_common(shown))

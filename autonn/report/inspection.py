@@ -27,23 +27,21 @@ UNLIKELY = "Unlikely values"
 
 
 class Inspection:
-    """refusals : by its name, why a column cannot be read as what it seems to be"""
+    """refusals : by its name, why a column cannot be read as what it seems to be, or be a target"""
 
     def __init__(self, table: Table, settings: Settings, roles: Roles) -> None:
         self.table, codes = table, dataset.code_columns(table.names, settings)
         self.columns, self.refusals = dict[str, Column](), dict[str, AutoNNError]()
+        self.all_targets, names = dict[str, Target](), dataset.target_names(table.names, roles)
         for name in table.names.names:
             try:
                 self.columns[name] = dataset.typed_input(table, name, codes)
+                if name in names:
+                    self.all_targets[name] = from_column(table, name, roles.task)
             except AutoNNError as error:
-                self.columns[name], self.refusals[name] = typed(table, name, "category"), error
-        names = dataset.target_names(table.names, roles)
-        self.all_targets = {
-            name: from_column(table, name, roles.task)
-            for name in names
-            if name not in self.refusals
-        }
-        self.targets = [each for each in self.all_targets.values() if each.known.any()]
+                self.refusals[name] = error
+                self.columns[name] = self.columns.get(name) or typed(table, name, "category")
+        self.targets = [t for n in names if (t := self.all_targets.get(n)) and t.known.any()]
         self.offered = set(dataset.offered_inputs(table, roles, {*names, *self.refusals}, []))
 
     @cached_property

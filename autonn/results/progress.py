@@ -36,7 +36,10 @@ def front_by(leaders: Iterable[Leader], size: Literal["n_inputs", "weights"]) ->
 
 @dataclass(frozen=True)
 class Progress:
-    """Where one target's search stands. `loss` is the search's own, and no honest score."""
+    """Where one target's search stands. `loss` is the search's own, and no honest score.
+
+    generations_left : the most that the students may still evolve for
+    """
 
     target: str
     stage: str
@@ -46,6 +49,7 @@ class Progress:
     inputs: list[str]
     seconds_left: float | None
     leaders: list[Leader] = field(default_factory=list)
+    generations_left: int = 0
 
 
 OnProgress: TypeAlias = Callable[[Started | Progress], None]

@@ -12,11 +12,15 @@ REACHED_AT = {
 
 
 class Pace:
-    """Moments are seconds since 1970. A pause between a stop and a resume does not count."""
+    """Moments are seconds since 1970. A pause between a stop and a resume does not count.
+
+    share, reached : that of the stage, and the seconds worked until then
+    evolving       : the seconds that the generations left would take
+    """
 
     def __init__(self) -> None:
         self.worked, self.moment, self.deadline = 0.0, 0.0, math.inf
-        self.share, self.reached = 0.0, 0.0
+        self.share = self.reached = self.evolving = 0.0
 
     def start(self, moment: float) -> None:
         self.moment, self.deadline = moment, math.inf
@@ -27,6 +31,8 @@ class Pace:
             self.deadline = moment + progress.seconds_left
         if (share := REACHED_AT.get(progress.stage, 0)) and share != self.share:
             self.share, self.reached = share, self.worked
+        each = (self.worked - self.reached) / max(1, progress.generation)
+        self.evolving = each * progress.generations_left
 
     def elapsed(self, now: float) -> float:
         return self.worked + now - self.moment
@@ -36,5 +42,7 @@ class Pace:
         left, elapsed = self.deadline - now, self.elapsed(now)
         if self.share:
             later = min((each for each in REACHED_AT.values() if each > self.share), default=1)
-            left = min(left, max(self.reached / self.share, elapsed / later) - elapsed)
+            usual = self.reached / self.share
+            slower = self.worked + self.evolving + (1 - later) * usual
+            left = min(left, max(usual, slower, elapsed / later) - elapsed)
         return max(0, left) if math.isfinite(left) else None

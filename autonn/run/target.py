@@ -85,6 +85,7 @@ class Search:
 
     def progress(self, seconds_left: float | None) -> Progress:
         problem, best = self.training.problem, self.planner.best()
+        most = self.training.spec.effort.evolution.generations
         return Progress(
             target=problem.target.name,
             stage=self.planner.stage,
@@ -94,6 +95,9 @@ class Search:
             inputs=[problem.columns[i].name for i in best.genome.inputs] if best else [],
             seconds_left=seconds_left,
             leaders=self.leaders(),
+            generations_left=most - self.planner.generation
+            if self.planner.stage == "evolve"
+            else 0,
         )
 
     def leaders(self) -> list[Leader]:

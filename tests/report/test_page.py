@@ -1,10 +1,8 @@
-import shutil
-
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 import autonn
+from testkit.browser import CHROMIUM, browser
 from tests.helpers import TINY, mixed_table
 
 NAMES = {"a": "<script>alert(1)</script>", "b": "$x_1$", "colour": '"><img src=x>'}
@@ -27,13 +25,11 @@ def folder(tmp_path_factory):
 
 @pytest.mark.parametrize("width", [1280, 375])
 def test_the_report_opens_offline_and_shows_text_as_typed(folder, width):
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not CHROMIUM:
         pytest.skip("Chromium is not installed")
     events = []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": width, "height": 800}
-        )
+    with browser() as chromium:
+        page = chromium.new_page(viewport={"width": width, "height": 800})
         for kind in ("console", "pageerror", "dialog"):
             page.on(kind, lambda event: events.append(event))
         page.on("request", lambda request: events.append(request.url))
