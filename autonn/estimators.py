@@ -68,6 +68,7 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         if schema.classes:
             self.classes_ = schema.class_array
         self.selected_inputs_ = list(findings.model.inputs)
+        self.constructed_inputs_ = findings.model.constructed
         self.topology_ = findings.model.topology
         self.n_weights_ = findings.model.n_weights
         self.assessment_ = findings.assessment

@@ -40,7 +40,8 @@ class Parts:
     @classmethod
     def of(cls, model: Predictor) -> "Parts":
         committee, owners = model.committee, model.encoder.owners
-        if committee.architecture.family != "mlp" or len(committee.basis.mixed):
+        mixes_inputs = len(committee.basis.mixed) or committee.construction
+        if committee.architecture.family != "mlp" or mixes_inputs:
             places = np.eye(len(owners), dtype=np.float32)  # the sums are the encoded columns
             return cls(lambda Z: by_input(places, Z, owners), lambda Z: committee.scores(Z.T))
         links, biases = first_layer(committee.weights)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from autonn.model.calibration import Calibration
+from autonn.model.construction import Construction
 from autonn.networks.families import FAMILIES
 from autonn.networks.stack import Architecture, Array, Weights
 from autonn.tables.encoding.basis import Basis, LazyFeatures
@@ -36,7 +37,8 @@ class Committee:
     """Networks of one topology, averaged.
 
     A class is named where its probability times its entry in `factors` is the largest; a
-    regression has no factors. A student has `curves` between its basis and its layers.
+    regression has no factors. A student has `curves` between its basis and its layers, and
+    may have a `construction` before its basis.
     """
 
     architecture: Architecture
@@ -45,6 +47,7 @@ class Committee:
     calibration: Calibration
     factors: Array
     curves: Curves | None = None
+    construction: Construction | None = None
 
     @property
     def size(self) -> int:
@@ -59,6 +62,7 @@ class Committee:
 
     def scores(self, Z: Array) -> Array:
         """An encoded matrix to (n_members, n_outputs, n_rows)."""
+        Z = self.construction.matrix(Z) if self.construction else Z
         family, features = FAMILIES[self.architecture.family], LazyFeatures(self.basis, Z)
         X = features[:] @ self.curves.matrix.T if self.curves else features
         return family.predict(self.weights, self.architecture, X)

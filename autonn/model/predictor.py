@@ -1,5 +1,6 @@
 """Typed columns to predictions: an encoder and a committee."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,10 +11,20 @@ from autonn.model.committee import Committee
 from autonn.networks.families import FAMILIES
 from autonn.networks.stack import Architecture, Array
 from autonn.tables.columns import Column
+from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.encoder import Encoder
+from autonn.tables.encoding.number import Number
 
 BLOCK_ROWS = 16384
 """Rows that are encoded at once, which bounds the memory that a prediction takes."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """known : None for a ratio or a product"""
+
+    name: str
+    known: Number | Category | None
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,29 @@ class Predictor:
         return [each.name for each in self.encoder.inputs if each.kind == "category"]
 
     @cached_property
+    def sources(self) -> list[Source]:
+        """What enters the network: the inputs, unless it has a construction."""
+        inputs, owners = self.encoder.inputs, self.encoder.owners
+        if not (construction := self.committee.construction):
+            return [Source(each.name, each) for each in inputs]
+        kept = [inputs[i] for i in np.unique(owners[construction.kept])]
+        made = [
+            f"{inputs[owners[each.first]].name} {each.sign} {inputs[owners[each.second]].name}"
+            for each in construction.constructs
+        ]
+        return [*(Source(each.name, each) for each in kept), *(Source(n, None) for n in made)]
+
+    @property
+    def constructed(self) -> list[str]:
+        return [each.name for each in self.sources if each.known is None]
+
+    @property
+    def source_of(self) -> Array:
+        """For each column that the basis reads, its place among the `sources`."""
+        widths = [each.known.width if each.known else 1 for each in self.sources]
+        return np.repeat(np.arange(len(widths)), widths)
+
+    @cached_property
     def is_directed(self) -> bool:
         return bool(self.encoder.directions.any())
 
@@ -59,9 +93,17 @@ class Predictor:
 
 
 def topology(
-    shape: Architecture, n_inputs: int, n_outputs: int, n_rows: int, logged: bool = False
+    shape: Architecture,
+    n_inputs: int,
+    n_outputs: int,
+    n_rows: int,
+    logged: bool = False,
+    constructs: tuple[str, ...] = (),
 ) -> str:
-    """Such as "5-16-1 tanh" or "rbf 5-40-1". It counts the user's columns, not their features."""
+    """Such as "5-16-1 tanh" or "rbf 5-40-1". It counts the user's columns, not their features.
+
+    constructs : the kind of each, "ratio" or "product"
+    """
     units = FAMILIES[shape.family].units(shape, n_rows)
     sizes = "-".join(map(str, (n_inputs, *units, n_outputs)))
     if shape.family != "mlp":
@@ -69,4 +111,6 @@ def topology(
     kind = shape.activation
     if not units or kind == "linear":  # squashed or binned numbers give each input a curve
         kind = "constant" if not n_inputs else "linear" if shape.numbers == "linear" else "additive"
-    return f"{sizes} {kind}" + " skip" * shape.skip + ", log link" * (logged and n_inputs > 0)
+    made = "".join(f", {n} {name}{'s' * (n > 1)}" for name, n in Counter(constructs).items())
+    link = ", log link" * (logged and n_inputs > 0)
+    return f"{sizes} {kind}" + " skip" * shape.skip + made + link

@@ -34,8 +34,8 @@ def by_input(model: Predictor, layer: Array) -> Array:
     """(n_units, n_features + 1) weights as (n_units, n_inputs): all of an input's in one link."""
     if model.committee.curves:
         return layer[:, :-1]
-    owners = model.encoder.owners[model.committee.basis.sources]
-    parts = [layer[:, :-1][:, owners == i] for i in range(len(model.inputs))]
+    owners = model.source_of[model.committee.basis.sources]
+    parts = [layer[:, :-1][:, owners == i] for i in range(len(model.sources))]
     return np.column_stack([np.linalg.norm(p, axis=1) * np.sign(p.sum(axis=1)) for p in parts])
 
 
@@ -76,5 +76,5 @@ def network(model: Predictor) -> Drawing | None:
             (x, column, len(strength))
             for x, column, strength in zip(xs, ys, strengths, strict=True)
         ],
-        labels=[(model.inputs[i], y) for i, y in zip(shown[0], ys[0], strict=True)],
+        labels=[(model.sources[i].name, y) for i, y in zip(shown[0], ys[0], strict=True)],
     )

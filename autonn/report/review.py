@@ -23,7 +23,7 @@ MEANINGS = {
 }
 SHAPES = {
     "linear": "so it is a regression, with a straight line for each number",
-    "additive": "so each input has a curve of its own, and the curves add up",
+    "additive": "so it adds up curves, and each input has its own",
 }
 AFTER_SELECTION = (
     "The intervals are those of an ordinary regression on these inputs. They follow a selection on "
@@ -38,6 +38,7 @@ def glossary(findings: Findings) -> list[str]:
         sizes, kind = model.topology.replace(",", "").split()[:2]
         first, *hidden, last = sizes.split("-")
         layers = f"no hidden layer, {SHAPES.get(kind)}"
+        layers += ", as does each ratio or product" * bool(model.constructed)
         if hidden:
             layers = f"{' and then '.join(hidden)} hidden {kind} unit{'s' * (hidden != ['1'])}"
             layers += ", and a straight path that skips them" * model.committee.architecture.skip

@@ -68,9 +68,9 @@ def found(findings: Findings) -> str:
     if model.inputs:
         share = f"{len(model.inputs)} of {counted(len(findings.schema.columns), 'column')}"
         network = f"The network {model.topology}, of {counted(model.n_weights, 'weight')},"
-        return (
-            f"{network} predicts {target} from {share}: {names(ranked(findings), HEADLINE_INPUTS)}."
-        )
+        inputs, made = names(ranked(findings), HEADLINE_INPUTS), model.constructed
+        using = f" Of these it makes {names(made, len(made))}." * bool(made)
+        return f"{network} predicts {target} from {share}: {inputs}.{using}"
     if beats_constant(findings):
         return (
             f"The search found no column that surely predicts {target}, so the model is a constant."

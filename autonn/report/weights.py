@@ -56,7 +56,7 @@ def listing(findings: Findings) -> Listing | None:
 
 def entries_of(model: Predictor) -> list[Entry]:
     curves, kinds = model.committee.curves, feature_kinds(model)
-    found = [Entry(name, way_of(model, i), []) for i, name in enumerate(model.inputs)]
+    found = [Entry(each.name, way_of(model, i), []) for i, each in enumerate(model.sources)]
     if curves:
         for owner, kind, weight in zip(curves.owners, kinds, curves.weights.tolist(), strict=True):
             if np.count_nonzero(curves.owners == owner) > 1:
@@ -66,14 +66,14 @@ def entries_of(model: Predictor) -> list[Entry]:
 
 def layers_of(model: Predictor, outputs: list[str]) -> list[Layer]:
     """Of two classes, only the second has an output."""
-    committee, sources = model.committee, model.inputs
+    committee, sources = model.committee, [each.name for each in model.sources]
     weights, outputs = committee.weights, outputs[-len(committee.calibration.gain) :]
     if committee.calibration.ceiling is not None:
         outputs = [f"logarithm of {name}" for name in outputs]
     if not committee.curves:
-        owners = model.encoder.owners[committee.basis.sources]
+        owners = model.source_of[committee.basis.sources]
         pairs = zip(owners, feature_kinds(model), strict=True)
-        sources = [": ".join(filter(None, (model.inputs[i], kind))) for i, kind in pairs]
+        sources = [": ".join(filter(None, (sources[i], kind))) for i, kind in pairs]
     if not (hidden := committee.architecture.hidden):
         return [layer_of(sources, outputs, weights["skip"][0])]
     units = [[f"unit {depth + 1}.{i + 1}" for i in range(n)] for depth, n in enumerate(hidden)]
@@ -98,8 +98,8 @@ def layer_of(sources: list[str], units: list[str], matrix: Array) -> Layer:
 
 
 def way_of(model: Predictor, i: int) -> str:
-    basis, column = model.committee.basis, model.encoder.starts[i]
-    if isinstance(model.encoder.inputs[i], Category):
+    basis, column = model.committee.basis, np.searchsorted(model.source_of, i)
+    if isinstance(model.sources[i].known, Category):
         return "by its levels"
     if n_pieces := np.count_nonzero(basis.binned == column):
         return f"through a learnt curve of {n_pieces} straight pieces"
@@ -111,8 +111,10 @@ def way_of(model: Predictor, i: int) -> str:
 def feature_kinds(model: Predictor) -> list[str]:
     """Which of its input's features each is. A number's own value has no name."""
     kinds = []
-    for each in model.encoder.inputs:
-        if isinstance(each, Category):
+    for each in (source.known for source in model.sources):
+        if each is None:
+            kinds.append("")
+        elif isinstance(each, Category):
             named = dict(zip(each.slots, [*each.levels, "missing"], strict=True))
             n_levels = Counter(each.slots[:-1])
             kinds += ["others" if n_levels[slot] > 1 else named[slot] for slot in each.indicated]

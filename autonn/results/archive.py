@@ -19,9 +19,9 @@ from autonn.storage.formats import check_format
 from autonn.storage.records import pack, structured, unpack
 from autonn.storage.run_folder import RunFolder
 
-FORMAT = 4
+FORMAT = 5
 MIGRATIONS = (format_1.migrated, format_2.migrated, format_3.migrated)
-"""From each format to the next."""
+"""From each format to the next. Format 5 only adds fields, whose defaults are true of 4."""
 
 
 def save(findings: Sequence[Findings], path: str | os.PathLike[str]) -> None:

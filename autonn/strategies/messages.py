@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from autonn.networks.stack import Architecture, Array, Training, Weights
+from autonn.strategies.sources import Pair
 
 HELD_BACK = "held back"
 """The split whose one fold neither a teacher nor its students see, so that it can judge both."""
@@ -19,12 +20,24 @@ Inputs = tuple[int, ...]
 
 @dataclass(frozen=True, slots=True)
 class Genome:
-    """entries : how the numbers of each input enter a student; any other network has none"""
+    """entries  : how the numbers of each source enter a student; any other network has none
+    entering : its sources, ascending, if any is constructed. `inputs` are all that they need.
+    """
 
     inputs: Inputs
     architecture: Architecture = Architecture()
     training: Training = Training()
     entries: tuple[str, ...] = ()
+    entering: tuple[int, ...] = ()
+
+    @property
+    def sources(self) -> tuple[int, ...]:
+        return self.entering or self.inputs
+
+    @property
+    def constructs(self) -> tuple[str, ...]:
+        """The kind of each."""
+        return tuple(pair.kind for pair in map(Pair.of, self.entering) if pair)
 
     def members(self, committee: int) -> int:
         """A constant or a solved model has no chance in it, so it needs no committee."""

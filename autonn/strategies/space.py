@@ -72,6 +72,7 @@ class Space(BaseModel):
     activations: Some[Annotated[str, among(ACTIVATIONS)]]
     skips: Some[bool]
     numbers: Some[Annotated[str, among(KINDS)]]
+    constructed: list[Literal["ratios", "products"]]
     spreads: Some[Positive]
     scout: bool
     restarts: Annotated[int, Field(ge=2, le=200)]

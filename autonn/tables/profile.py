@@ -37,6 +37,8 @@ def duplicates(
 
 def far_out(column: Column) -> Array:
     """Rows far from the column's mean, the farthest first."""
+    if column.missing.all():
+        return np.zeros(0, int)
     distances = np.abs(column.values - np.nanmean(column.values))
     far = np.flatnonzero(distances > DEVIATIONS * np.nanstd(column.values))
     return far[np.argsort(-distances[far], kind="stable")]

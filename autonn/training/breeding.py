@@ -1,6 +1,7 @@
 """The job that breeds students: it trains each from its parent's weights, and judges it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,9 +15,10 @@ from autonn.networks.stack import Array
 from autonn.networks.student import Network, Passes, n_weights
 from autonn.strategies.genetic.island import Breeding, Offspring
 from autonn.strategies.genetic.students import Advice, Student
-from autonn.strategies.messages import CONSTANT, Genome
+from autonn.strategies.messages import CONSTANT, Genome, Inputs
 from autonn.tables.encoding.basis import tamed
 from autonn.training.entries import Entries, FeatureCache
+from autonn.training.pairing import Pairing
 from autonn.training.teacher import TransferSet
 from autonn.training.transfer import JUDGING_ROWS
 
@@ -52,7 +54,7 @@ class StudentTrainer:
         self.rng, self.entries = np.random.default_rng(seed), Entries(transfer.rows)
         self.judging, self.spent = self.part(transfer.rows.order[:JUDGING_ROWS]), 0.0
         self.parts, self.parents = dict[int, Part](), dict[tuple[Network, int], Parent]()
-        self.advised = dict[Network, Advice]()
+        self.advised, self.pairings = dict[Network, Advice](), dict[Inputs, Pairing]()
         far = (np.abs(self.data.bounds[:2]) > LONG_TAIL).any(axis=0)
         self.tailed = np.bincount(self.data.owners, far).astype(bool).tolist()
         self.numbers = np.bincount(self.data.owners, self.data.numeric).astype(bool).tolist()
@@ -90,8 +92,8 @@ class StudentTrainer:
         part = self.training(n_rows)
         features = part.features.of(genome)
         if genome != old:
-            place = {i: place for place, i in enumerate(old.inputs)}
-            places = [place.get(i) for i in genome.inputs]
+            place = {i: place for place, i in enumerate(old.sources)}
+            places = [place.get(i) for i in genome.sources]
             source = self.parent(old, network, self.rows_for(math.ceil(size / 4)))
             network = inherited(source, genome.architecture, features, places, self.rng)
         self.spent += steps * self.work(size)
@@ -122,12 +124,25 @@ class StudentTrainer:
     def advice(self, student: Student) -> Advice:
         if student.network not in self.advised:
             parent = self.parent(student.genome, student.network, LEAST_ROWS)
-            own, gains = student.genome.inputs, parent.gains(self.columns, self.squares)
+            own, gains = student.genome.sources, parent.gains(self.columns, self.squares)
             by_input = np.bincount(self.data.owners[self.advised_on], gains)
             wanted = np.argsort(-by_input, kind="stable")[: MOST_WANTED + len(own)].tolist()
             spare = [own[place] for place in np.argsort(parent.saliency, kind="stable")]
             self.advised[student.network] = Advice([i for i in wanted if i not in own], spare)
         return self.advised[student.network]
+
+    def constructs_for(
+        self, student: Student, among: Sequence[int], kinds: Sequence[str]
+    ) -> list[int]:
+        if (key := tuple(among)) not in self.pairings:
+            self.pairings[key] = Pairing.of(self.training(LEAST_ROWS).features, among, kinds)
+        pairing, parent = (
+            self.pairings[key],
+            self.parent(student.genome, student.network, LEAST_ROWS),
+        )
+        gains = parent.gains(pairing.columns, pairing.squares).reshape(2, -1).sum(axis=0)
+        ranked = (pairing.sources[i] for i in np.argsort(-gains, kind="stable")[:MOST_WANTED])
+        return [each for each in ranked if each not in student.genome.sources]
 
     def n_weights(self, genome: Genome) -> int:
         return n_weights(
@@ -138,7 +153,9 @@ class StudentTrainer:
         return work_of(n_weights, self.rows_for(n_weights), len(self.transfer.labels))
 
     def is_number(self, i: int) -> bool:
-        return self.numbers[i]
+        return i >= len(self.numbers) or self.numbers[i]
 
     def has_long_tail(self, i: int) -> bool:
-        return self.tailed[i]
+        if i < len(self.tailed):
+            return self.tailed[i]
+        return bool((np.abs(self.entries.of(i, "plain").bounds[:2]) > LONG_TAIL).any())

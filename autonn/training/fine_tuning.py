@@ -72,13 +72,16 @@ class FineTuning:
         if finalist.network is None:
             return self.wide(genome, calibration, factors), None
         network = self.network(genome, finalist.network)
-        basis, curves = self.entries.joined(genome, network)
-        weights = network.as_committee()
+        entrance, curves = self.entries.joined(genome, network)
+        basis, weights = entrance.basis, network.as_committee()
+        made = Committee(
+            genome.architecture, basis, weights, calibration, factors, curves, entrance.construction
+        )
         if n_outputs == 1 and not genome.architecture.hidden:  # one weight for each feature will do
             slopes, intercept = np.split(weights["skip"], [-1], axis=2)
             weights = {"skip": np.concatenate([slopes @ curves.matrix, intercept], axis=2)}
-            return Committee(genome.architecture, basis, weights, calibration, factors), network
-        return Committee(genome.architecture, basis, weights, calibration, factors, curves), network
+            return replace(made, weights=weights, curves=None), network
+        return made, network
 
     def wide(self, genome: Genome, calibration: Calibration, factors: Array) -> Committee:
         """An ordinary network, in which every feature reaches every unit. Real rows count twice."""

@@ -52,6 +52,7 @@ def predictor_of(training: TrainingSet, option: Option, committee: Committee) ->
             problem.target.n_outputs,
             n_rows,
             bool(training.power),
+            genome.constructs,
         ),
         parameters=committee.parameters(n_rows),
         cost=problem.spec.cost(genome.inputs),

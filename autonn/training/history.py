@@ -59,7 +59,10 @@ class Log:
             n_inputs=[len(genome.inputs) for genome in genomes],
             cost=[problem.spec.cost(genome.inputs) for genome in genomes],
             inputs=[[places[i] for i in genome.inputs] for genome in genomes],
-            topology=[named(genome.architecture, len(genome.inputs)) for genome in genomes],
+            topology=[
+                named(each.architecture, len(each.inputs), constructs=each.constructs)
+                for each in genomes
+            ],
             numbers=[genome.architecture.numbers for genome in genomes],
             parameters=[line.parameters for line in lines],
             fidelity=[line.candidate.fidelity for line in lines],

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import add
+from typing import cast
 
 import numpy as np
 
 from autonn.errors import AutoNNError
 from autonn.model.calibration import HEADROOM
 from autonn.model.committee import Committee
+from autonn.model.construction import Construct
 from autonn.model.export.operations import Count, Expression, Lookup, Program, Read, Softmax, Vector
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
@@ -17,6 +19,7 @@ from autonn.tables.columns import NO_CODEBOOK, missing_ranges
 from autonn.tables.encoding.basis import CLIP, Basis
 from autonn.tables.encoding.calendar import MONTHS, WEEK, Calendar, month_and_day, weekday
 from autonn.tables.encoding.category import Category
+from autonn.tables.encoding.encoder import Encoder
 from autonn.tables.encoding.number import LARGEST, Number
 
 DATE_ROUNDING = 1e-8
@@ -41,14 +44,23 @@ def describe(schema: Schema, model: Predictor) -> Program:
         Program(schema.needed(model.inputs), model.categories, committee.factors),
         list[Vector](),
     )
+    values = dict[int, Vector]()
     for i, known in enumerate(model.encoder.inputs):
         book = schema.codebooks.get(known.name, NO_CODEBOOK)
         if isinstance(known, Category):
             blanks = dict.fromkeys(schema.notation.missing, "")
             columns += category(program, i, known, blanks | book.labels)
         else:
-            columns += number(program, i, known, missing_ranges(schema.notation, book))
-    X = features(program, committee.basis, program.join("encoded", *columns))
+            values[i], own = number(program, i, known, missing_ranges(schema.notation, book))
+            columns += own
+    Z = program.join("encoded", *columns)
+    if construction := committee.construction:
+        made = [
+            constructed(program, each, model.encoder, values) for each in construction.constructs
+        ]
+        places = np.append(construction.kept, Z.width + np.arange(len(made)))
+        Z = program.select("sources", program.join("with_constructs", Z, *made), places)
+    X = features(program, committee.basis, Z)
     if committee.curves:
         X = program.dense("curves", X, np.pad(committee.curves.matrix, ((0, 0), (0, 1))))
     outputs = [member(program, committee, i, X) for i in range(committee.size)]
@@ -63,7 +75,8 @@ def describe(schema: Schema, model: Predictor) -> Program:
 
 def number(
     program: Program, position: int, known: Number, missing: Sequence[tuple[float, float]]
-) -> list[Vector]:
+) -> tuple[Vector, list[Vector]]:
+    """Its value in its own units, and its matrix columns."""
     raw = program.add(
         Read(program.vector("raw", 1), position, missing if known.kind == "number" else ())
     )
@@ -76,7 +89,23 @@ def number(
     columns = [program.compute("scaled", scaled)]
     if known.indicator:
         columns.append(program.compute("missing", raw.apply("missing")))
-    return columns + recurring(program, known.calendar, filled)
+    return filled, columns + recurring(program, known.calendar, filled)
+
+
+def constructed(
+    program: Program, construct: Construct, encoder: Encoder, values: dict[int, Vector]
+) -> Vector:
+    """Of the columns in their own units, as a person would write it."""
+    places = encoder.owners[[construct.first, construct.second]]
+    first, second = (values[i] for i in places)
+    above, below = (cast(Number, encoder.inputs[i]).scale for i in places)
+    if construct.floor is None:
+        made, unit = program.compute("product", first * second), above * below
+    else:
+        divisor = second.apply("maximum", construct.floor * below)
+        made, unit = program.compute("ratio", first / divisor), above / below
+    scaled = (made - construct.centre * unit) / (construct.scale * unit)
+    return program.compute("scaled", scaled.clip(-LARGEST, LARGEST))
 
 
 def recurring(program: Program, calendar: Calendar, value: Vector) -> list[Vector]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from autonn.results.findings import StoppedBy
 from autonn.strategies.genetic.genes import Genes
 from autonn.strategies.genetic.island import Breeding, Island, Offspring, Terms
-from autonn.strategies.genetic.seeding import Addition, Enlarging, Growth, Pruning
+from autonn.strategies.genetic.seeding import Addition, Constructing, Enlarging, Growth, Pruning
 from autonn.strategies.genetic.students import Student, closest_by_count, front_of
 from autonn.strategies.messages import Candidate, Plan, Result, Scored
 from autonn.strategies.planner import Planner
@@ -69,7 +69,8 @@ class Evolution(Planner):
         if not self.shape.is_linear:
             growths += [self.growth(depth=0), self.growth(depth=1), self.growth(depth=2, work=1)]
         prunings = [Pruning(self.terms(), growth, inputs) for growth in dict.fromkeys(growths)]
-        return [Addition(self.terms()), *prunings]
+        found = [Addition(self.terms()), *prunings]
+        return [Constructing(self.terms()), *found] if self.genes.constructed else found
 
     def islands(self, n_generations: int) -> list[Breeding]:
         budget = self.spec.effort.evolution

@@ -3,17 +3,19 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from deap import tools
 
 from autonn.networks.stack import Architecture
 from autonn.strategies.genetic.students import Student, Trainer, entries_of, genome_of
 from autonn.strategies.messages import Genome, Inputs
+from autonn.strategies.sources import KINDS, inputs_in
 from autonn.strategies.spec import SearchSpec
 from autonn.strategies.variation import random
 
 Entries = dict[int, str]
-"""For each input that is switched on, how it enters."""
+"""For each source that is switched on, how it enters."""
 BLIND, RANKED = 0.15, 0.2
 """The shares of new inputs that are any column at all, and that follow the reference's ranking.
 The rest are those that explain the parent's errors."""
@@ -24,6 +26,9 @@ MEAN_PLACE = 2
 MOVE_ODDS = (3, 3, 5, 4, 3, 1.5)
 """Of adding, dropping and swapping an input, and of changing an entry, a width, or the wiring.
 Inputs have by far the most alternatives, so they get over half."""
+CONSTRUCTING_ODDS, MOST_PAIRED = 2, 10
+"""Of switching on a ratio or a product, and the inputs among which one is looked for."""
+
 FURTHER = 0.2
 """The chance of one more change."""
 SQUASHED = {"linear": "plain", "linear-bins": "bins"}
@@ -39,6 +44,7 @@ class Genes:
     most_inputs, most_weights : the user's caps
     ranking                   : the likeliest inputs
     squashes                  : whether the reference tames outliers
+    constructed               : the kinds that may be made of two inputs
     """
 
     n_inputs: int
@@ -54,6 +60,7 @@ class Genes:
     skips: tuple[bool, ...]
     entries: tuple[str, ...]
     squashes: bool
+    constructed: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, spec: SearchSpec, ranking: Sequence[int], reference: Architecture) -> "Genes":
@@ -72,6 +79,7 @@ class Genes:
             skips=tuple(space.skips),
             entries=tuple(space.entries),
             squashes=reference.numbers not in SQUASHED,
+            constructed=tuple(kind for kind in KINDS if f"{kind}s" in space.constructed),
         )
 
     def entry(self, *preferred: str) -> str:
@@ -94,6 +102,10 @@ class Mutation:
     def __init__(self, genes: Genes, trainer: Trainer) -> None:
         self.genes, self.trainer = genes, trainer
         self.moves = [self.add, self.drop, self.swap, self.reenter, self.resize, self.rewire]
+        self.odds = list(MOVE_ODDS)
+        if genes.constructed:
+            self.moves.append(self.construct)
+            self.odds.append(CONSTRUCTING_ODDS)
 
     def allows(self, genome: Genome) -> bool:
         genes = self.genes
@@ -118,7 +130,7 @@ class Mutation:
     def mutated(self, parent: Student) -> Genome:
         entries, shape = entries_of(parent.genome), parent.genome.architecture
         while True:
-            (move,) = random.choices(self.moves, MOVE_ODDS)
+            (move,) = random.choices(self.moves, self.odds)
             shape = move(parent, entries, shape)
             if random.random() >= FURTHER or not entries:
                 return self.genome(entries, shape)
@@ -149,12 +161,30 @@ class Mutation:
         if free := [i for i in spare if i in entries and i not in self.genes.keep]:
             gone, whole = early(free), random.random() < 0.5
             for i in free:
-                if i == gone or (whole and assays and assays[i] == assays[gone]):
+                if i == gone or (whole and assays and shares_assay(i, gone, assays)):
                     del entries[i]
         return shape
 
     def swap(self, parent: Student, entries: Entries, shape: Architecture) -> Architecture:
         return self.drop(parent, entries, self.add(parent, entries, shape))
+
+    def constructs_for(self, parent: Student) -> list[int]:
+        """Of the parent's inputs that it would miss most, and the likeliest others."""
+        own = (i for each in self.trainer.advice(parent).spare[::-1] for i in inputs_in(each))
+        among = filter(self.trainer.is_number, dict.fromkeys([*own, *self.genes.ranking]))
+        paired = sorted(islice(among, MOST_PAIRED))
+        return self.trainer.constructs_for(parent, paired, self.genes.constructed)
+
+    def construct(self, parent: Student, entries: Entries, shape: Architecture) -> Architecture:
+        """It may do the work of its two inputs, or of a hidden unit."""
+        if not (advised := self.constructs_for(parent)):
+            return shape
+        entries.setdefault(new := early(advised), self.genes.entry("plain"))
+        for i in inputs_in(new):
+            if random.random() < 0.5:
+                entries.pop(i, None)
+        fewer = tuple(filter(None, (width - 1 for width in shape.hidden)))
+        return random.choice([shape, self.genes.shape(fewer, shape)])
 
     def reenter(self, parent: Student, entries: Entries, shape: Architecture) -> Architecture:
         """Mostly of one number; at times of all, since numbers of one table are often alike."""
@@ -182,6 +212,10 @@ class Mutation:
             ),
         ]
         return random.choice(changes)
+
+
+def shares_assay(source: int, other: int, assays: Sequence[int]) -> bool:
+    return any(assays[i] == assays[j] for i in inputs_in(source) for j in inputs_in(other))
 
 
 def early(ranked: list[int]) -> int:

@@ -11,6 +11,9 @@ from autonn.strategies.messages import Genome, Inputs
 
 ADDING_UNITS, ADDED_TRIES = 3, 3
 """Forward addition's hidden units, and the inputs that it tries at each step."""
+CONSTRUCTING_STEPS = 10
+"""The sources that are added where some may be constructed."""
+
 GROWING_STEPS, PRUNING_STEPS = 8, 4
 """Of Levenberg-Marquardt."""
 FIRST_UNITS, GROWTH, LEAST_GAIN = 4, 2, 0.08
@@ -44,6 +47,27 @@ class Addition(Breeding):
 
 
 @dataclass(frozen=True)
+class Constructing(Breeding):
+    """Forward addition in which a ratio or a product may come next. Its models have no hidden
+    units, whose errors would no longer show what two inputs do together."""
+
+    def breed(self, population: Population) -> None:
+        genes, mutation = population.genes, population.mutation
+        entry, entries = genes.entry("plain"), dict[int, str]()
+        best = population.train(mutation.genome(entries, Architecture()), None)
+        for _ in range(CONSTRUCTING_STEPS):
+            advised = population.trainer.advice(best).wanted, mutation.constructs_for(best)
+            likely = [each for some in advised for each in some[:ADDED_TRIES]]
+            children = [mutation.genome(entries | {i: entry}, genes.shape(())) for i in likely]
+            if not (children := [e for e in children if len(e.inputs) <= genes.most_inputs]):
+                return
+            best = closest([population.train(child, best, PRUNING_STEPS) for child in children])
+            entries = entries_of(best.genome)
+            whole = dict.fromkeys(set(genes.keep) - set(best.genome.inputs), entry) | entries
+            population.train(mutation.genome(whole, genes.shape((1,))), best, GROWING_STEPS)
+
+
+@dataclass(frozen=True)
 class Growth:
     """entry     : how the numbers enter
     depth     : the hidden layers that it grows
@@ -57,7 +81,7 @@ class Growth:
     step_work: float
 
     def grown(self, population: Population, best: Student) -> Student:
-        entries = dict.fromkeys(best.genome.inputs, self.entry)
+        entries = dict.fromkeys(best.genome.sources, self.entry)
         width = max(FIRST_UNITS, GROWTH * sum(best.genome.architecture.hidden[:1]))
         while self.depth and best.distance > self.enough:
             hidden = (width, *[math.ceil(width / 2)] * (self.depth - 1))

@@ -10,6 +10,7 @@ from autonn.networks.stack import Architecture
 from autonn.networks.student import Network
 from autonn.results.fronts import EVERY_COUNT
 from autonn.strategies.messages import Genome
+from autonn.strategies.sources import Pair, inputs_in
 
 MIXED = "mixed"
 """`Architecture.numbers` of a student whose inputs enter in several ways."""
@@ -44,7 +45,7 @@ class Student:
 @dataclass(frozen=True)
 class Advice:
     """wanted : other inputs, by how well each explains a student's errors
-    spare  : its own, the least missed first
+    spare  : its own sources, the least missed first
     """
 
     wanted: list[int]
@@ -61,6 +62,11 @@ class Trainer(Protocol):
     def distance(self, genome: Genome, network: Network) -> float: ...
 
     def advice(self, student: Student) -> Advice: ...
+
+    def constructs_for(
+        self, student: Student, among: Sequence[int], kinds: Sequence[str]
+    ) -> list[int]:
+        """Sources made of two of those inputs, by how well each explains the student's errors."""
 
     def n_weights(self, genome: Genome) -> int: ...
 
@@ -81,14 +87,17 @@ def size_of(genome: Genome, cost: float, n_weights: int) -> tuple[float, int, fl
 
 def genome_of(entries: dict[int, str], shape: Architecture) -> Genome:
     """In the one form that all equal genomes share."""
-    inputs = tuple(sorted(entries))
-    numbers = "linear" if set(entries.values()) <= {"linear"} else MIXED
+    inputs = sources = tuple(sorted(entries))
+    if is_constructed := bool(sources and Pair.of(sources[-1])):
+        inputs = tuple(sorted({i for each in sources for i in inputs_in(each)}))
+    numbers = "linear" if set(entries.values()) <= {"linear"} and not is_constructed else MIXED
     shape = replace(shape, numbers=numbers) if shape.hidden else Architecture(numbers=numbers)
-    return Genome(inputs, shape, entries=tuple(entries[i] for i in inputs))
+    ways = tuple(entries[each] for each in sources)
+    return Genome(inputs, shape, entries=ways, entering=sources if is_constructed else ())
 
 
 def entries_of(genome: Genome) -> dict[int, str]:
-    return dict(zip(genome.inputs, genome.entries, strict=True))
+    return dict(zip(genome.sources, genome.entries, strict=True))
 
 
 def front_of(students: Iterable[Student]) -> list[Student]:
