@@ -102,7 +102,9 @@ class Settings:
                 digits = 0 if self.is_whole(known) else DIGITS - 1 - first
                 values = (low + shares[i] * (high - low)).round(digits).clip(low, high)
                 columns.append(Column(known.name, known.kind, values, style=known.style))
-        return NewRows(columns, np.full((len(genes), 1), self.exposure))
+        return NewRows(
+            self.point.model.filled(columns, {}), np.full((len(genes), 1), self.exposure)
+        )
 
     def snapped(self, genes: Array) -> Array:
         """The same settings, so that equal ones have equal genes."""

@@ -39,9 +39,10 @@ def traces(
     grids = {i: with_own(grid, own[i]) for i, grid in grids.items()}
     stops = np.cumsum([0, *map(len, grids.values())])
     parts = dict(zip(grids, map(slice, stops[:-1], stops[1:]), strict=True))
-    columns = [replace(each, values=each.values.repeat(stops[-1])) for each in own]
+    columns = [each.take(np.zeros(stops[-1], int)) for each in own]
     for i, rows in parts.items():
         columns[i].values[rows] = grids[i]
+    columns = case.model.filled(columns, {})
     varied = Answers(case.findings, NewRows(columns, case.rows.exposure.repeat(stops[-1], axis=0)))
     values = varied.predicted.values[:, output]
     ends = varied.intervals(level)[:, output] if level else np.zeros((len(values), 0))
@@ -60,7 +61,7 @@ def traces(
 
 def in_known_levels(known: Category, column: Column) -> Column:
     """With the model's levels first, so that the places of those can be set in it."""
-    (place,), n_known = known.places(column), len(known.levels)
+    (place,), n_known = known.places(replace(column, fills=None)), len(known.levels)
     code = place if place < n_known else -1 if column.missing[0] else n_known
     return replace(column, values=np.array([code]), levels=(*known.levels, *column.levels, ""))
 

@@ -102,8 +102,9 @@ def entered(findings: Findings, controls: list[Control], form: Mapping[str, str]
 
 
 def case_of(findings: Findings, controls: list[Control], cells: dict[str, str]) -> Answers:
-    # As of a file with several columns, so that the model's decimal mark is not assumed.
-    table = Table(pd.DataFrame([cells], dtype=object), separator=";", from_file=True)
+    """It is read as a file of several columns is, so the model's decimal mark is not assumed."""
+    row = {each.name: "" for each in findings.model.helpers} | cells
+    table = Table(pd.DataFrame([row], dtype=object), separator=";", from_file=True)
     try:
         return Answers.to(findings, table)
     except AutoNNError as error:

@@ -78,7 +78,7 @@ class OuterFold:
 
     def values(self, rows: Array) -> Array:
         """Of this fold's pick."""
-        columns = [self.training.problem.columns[i].take(rows) for i in self.selection.inputs]
+        columns = [self.training.columns[i].take(rows) for i in self.selection.inputs]
         return self.model.predict(columns, len(rows))
 
     def predictions(self, rows: Array) -> Predictions:

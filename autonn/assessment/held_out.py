@@ -59,6 +59,7 @@ def score_picks(folds: Sequence[OuterFold], names: Sequence[str]) -> Round[Scori
             for name, theirs in baselines.predictions.items()
         ],
         failures=baselines.failures,
+        listings=baselines.listings,
         plot=curves.plot_of(made, positive),
         with_outliers=with_outliers,
         period=period_of(problem, held),
@@ -86,7 +87,9 @@ def outlying(fold: OuterFold, held: Predictions) -> Predictions:
     """The rows with a wild value, weighted down to their share of the whole table."""
     problem, model = fold.training.problem, fold.model
     rows, whole = problem.outlying.rows, {c.name: c for c in problem.dataset.columns}
-    values = model.predict([whole[name].take(rows) for name in model.inputs], len(rows))
+    helpers = {each.name: whole[each.name].take(rows) for each in model.helpers}
+    columns = model.filled([whole[name].take(rows) for name in model.inputs], helpers)
+    values = model.predict(columns, len(rows))
     made = Predictions(
         truth=problem.outlying.truth,
         values=values * problem.outlying.exposure[:, None],

@@ -55,6 +55,7 @@ def compare(options: Namespace) -> None:
         line = findings.summary().by_name() | {
             "comparisons": comparisons,
             "failures": findings.held_out.failures,
+            "listings": findings.held_out.listings,
         }
         print(json.dumps(line) if options.json else terminal.league(findings))
 

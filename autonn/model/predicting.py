@@ -14,6 +14,7 @@ from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
 from autonn.networks.stack import Array
 from autonn.tables.columns import Column, typed
+from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.number import Number
 from autonn.tables.reading.table import Table
 from autonn.tables.target import exposure_in
@@ -42,6 +43,34 @@ class Predicted:
     unfamiliar: Unfamiliar
 
 
+class Cells:
+    """Some columns of a new table, found by the model's names for them."""
+
+    def __init__(self, schema: Schema, table: Table, names: Sequence[str]) -> None:
+        self.sources = dict(zip(names, schema.sources(table, names), strict=True))
+        self.table = schema.completed(table, self.sources)
+
+    def column(self, known: Number | Category) -> Column:
+        column = typed(self.table, self.sources[known.name], known.kind, known.style, merge=False)
+        return known.in_own_units(column) if isinstance(known, Number) else column
+
+
+def helpers_in(
+    schema: Schema, model: Predictor, table: Table, columns: Sequence[Column]
+) -> dict[str, Column]:
+    """Those that these rows need, for the gaps that they have."""
+    found = dict[str, Column]()
+    for filler in model.fillers:
+        if columns[model.inputs.index(filler.name)].missing.any():
+            try:
+                cells = Cells(schema, table, filler.helper_names)
+            except AutoNNError as error:
+                lead = f"Gaps in {filler.name!r} are filled from other columns."
+                raise AutoNNError(f"{lead} {error}") from None
+            found |= {each.name: cells.column(each) for each in filler.helpers.inputs}
+    return found
+
+
 @dataclass(frozen=True)
 class NewRows:
     """columns  : the model's inputs, with the types and on the scales that they had in training
@@ -58,15 +87,14 @@ class NewRows:
 
     @classmethod
     def of(cls, schema: Schema, model: Predictor, table: Table) -> "NewRows":
-        names = schema.needed(model.inputs)
-        sources = dict(zip(names, schema.sources(table, names), strict=True))
-        table, columns = schema.completed(table, sources), []
-        for known in model.encoder.inputs:
-            column = typed(table, sources[known.name], known.kind, known.style, merge=False)
-            columns.append(known.in_own_units(column) if isinstance(known, Number) else column)
+        cells = Cells(schema, table, schema.needed(model.inputs))
+        columns = [cells.column(known) for known in model.encoder.inputs]
+        if model.fillers:
+            columns = model.filled(columns, helpers_in(schema, model, table, columns))
         if schema.exposure is None:
-            return cls(columns, np.ones((len(table), 1)), table)
-        return cls(columns, exposure_in(table, sources[schema.exposure])[:, None], table)
+            return cls(columns, np.ones((len(table), 1)), cells.table)
+        exposure = exposure_in(cells.table, cells.sources[schema.exposure])
+        return cls(columns, exposure[:, None], cells.table)
 
     def others(self, schema: Schema, names: Sequence[str]) -> list[Array] | None:
         """The values of columns that the model does not need, if the table has them as numbers."""

@@ -1,8 +1,8 @@
 """Typed columns to predictions: an encoder and a committee."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from autonn.networks.stack import Architecture, Array
 from autonn.tables.columns import Column
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.encoder import Encoder
+from autonn.tables.encoding.filling import Filler
 from autonn.tables.encoding.number import Number
 
 BLOCK_ROWS = 16384
@@ -37,6 +38,7 @@ class Predictor:
     parameters: int
     cost: float
     loss: float
+    fillers: list[Filler] = field(default_factory=list)
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -77,6 +79,20 @@ class Predictor:
     @cached_property
     def is_directed(self) -> bool:
         return bool(self.encoder.directions.any())
+
+    @cached_property
+    def helpers(self) -> list[Number | Category]:
+        """The columns that are no inputs, and that an input's gaps are filled from."""
+        found = {known.name: known for each in self.fillers for known in each.helpers.inputs}
+        return [known for name, known in found.items() if name not in self.inputs]
+
+    def filled(self, columns: list[Column], helpers: Mapping[str, Column]) -> list[Column]:
+        """The inputs, as `predict` takes them."""
+        if not self.fillers:
+            return columns
+        inputs = dict(zip(self.inputs, columns, strict=True))
+        made = {e.name: e.filled(inputs[e.name], {**helpers, **inputs}) for e in self.fillers}
+        return list((inputs | made).values())
 
     def predict(self, columns: Sequence[Column], n_rows: int) -> Array:
         if n_rows <= BLOCK_ROWS:

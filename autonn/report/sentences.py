@@ -8,6 +8,7 @@ from autonn.report.wording import counted, model_name, names, number, scored
 from autonn.results.findings import Findings
 from autonn.results.inputs import Evidence
 from autonn.results.scores import ClassFigures, Comparison
+from autonn.tables.encoding.filling import HotDeck
 
 STOPS = {
     "finished": "ran to its end",
@@ -221,9 +222,29 @@ def notes(findings: Findings) -> list[str]:
     return [
         *findings.data.notes,
         *promises(findings),
+        *fillings(findings),
         *failures(findings),
         *(f"In the test table: {n}" for n in notices),
     ]
+
+
+def fillings(findings: Findings) -> list[str]:
+    """What follows from filling gaps from other columns."""
+    model, found = findings.model, []
+    if model.fillers:
+        gaps, helpers = names([e.name for e in model.fillers]), [e.name for e in model.helpers]
+        found.append(
+            f"Gaps in {gaps} are filled from other columns, so the model cannot be exported."
+        )
+        found += [f"New rows with such a gap also need {names(helpers, 20)}."] * bool(helpers)
+    fillers = (each for point in findings.fronts.points for each in point.model.fillers)
+    if n_rows := max(
+        (len(e.rule.values) for e in fillers if isinstance(e.rule, HotDeck)), default=0
+    ):
+        found.append(
+            f"The model file holds cells of up to {n_rows:,} training rows for each hot deck."
+        )
+    return found
 
 
 def promises(findings: Findings) -> list[str]:

@@ -146,4 +146,24 @@ def league(findings: Findings) -> str:
     rows = rows if with_accuracy else [row[:3] + row[4:] for row in rows]
     title = f"{findings.name}, by {wording.METHODS[own.method]}"
     lines = [title, *aligned(rows), *sentences.failures(findings), sentences.winner(findings)]
-    return printable("\n".join(lines))
+    return printable("\n".join([*lines, *listings(findings)]))
+
+
+def listings(findings: Findings) -> list[str]:
+    """RIPPER's rules, and the better of the trees."""
+    assert findings.held_out and findings.assessment
+    found, lines = findings.held_out.listings, []
+    ranked = sorted(findings.held_out.comparisons, key=lambda each: each.lead)
+    trees = [each.model for each in ranked if each.model in found and each.model != "RIPPER"]
+    rows = (
+        "the last fold's training rows"
+        if findings.assessment.method == "nested"
+        else "the training rows"
+    )
+    for name in (each for each in ("RIPPER", *trees[:1]) if each in found):
+        lines += [
+            "",
+            f"{name[0].upper()}{name[1:]}, from {rows}",
+            *(f"  {line}" for line in found[name]),
+        ]
+    return lines

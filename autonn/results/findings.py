@@ -147,6 +147,7 @@ class Findings:
         """How to read new rows for this model. Labels stay as they were typed."""
         schema, group = self.schema, self.provenance.roles.group
         labels = [*self.model.categories, *(schema.targets if schema.classes else ())]
+        labels += [each.name for each in self.model.helpers if each.kind == "category"]
         text = text_among([*labels, *([group] if isinstance(group, str) else [])])
         return Reading(notation or Notation(), text, schema.learnt)
 

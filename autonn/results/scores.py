@@ -131,6 +131,7 @@ class HeldOut:
     failures    : why a baseline has no comparison, by its name
     with_outliers : the score with the rows that were left out for a wild value
     period      : under `time`, from when to when the rows were
+    listings    : by its name, the lines of a baseline's rules or tree
     """
 
     scores: Scores
@@ -139,6 +140,7 @@ class HeldOut:
     plot: Scatter | ClassCurves
     with_outliers: Assessment | None = None
     period: str | None = None
+    listings: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ def findings_of(
     dataset, objective = problem.dataset, problem.objective
     steering = objective.steering(problem.target.values)
     inputs = {name for point in finished.fronts.points for name in point.model.inputs}
+    inputs |= {each.name for point in finished.fronts.points for each in point.model.helpers}
     return Findings(
         schema=replace(dataset.schema(problem.target, inputs), target_range=problem.target_range),
         fronts=finished.fronts,

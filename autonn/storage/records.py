@@ -44,8 +44,8 @@ def as_json(record: object, special: Callable[[Any], Json] = lambda value: None)
 
 
 def pack(record: object) -> tuple[str, dict[str, Array]]:
-    """The record's text, and the arrays that the text names."""
-    arrays: dict[str, Array] = {}
+    """The record's text, and the arrays that the text names. A shared one is there once."""
+    arrays, names = dict[str, Array](), dict[int, str]()
 
     def special(value: object) -> Json:
         if isinstance(value, float):
@@ -56,7 +56,7 @@ def pack(record: object) -> tuple[str, dict[str, Array]]:
         short = value.ndim == 1 and value.dtype == np.float64 and len(value) <= MOST_INLINE
         if short and np.isfinite(value).all():
             return {"$vector": value.tolist()}
-        arrays[name := f"a{len(arrays)}"] = value
+        arrays[name := names.setdefault(id(value), f"a{len(arrays)}")] = value
         return {"$array": name}
 
     return json.dumps(as_json(record, special), allow_nan=False), arrays

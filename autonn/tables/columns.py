@@ -29,7 +29,9 @@ class Column:
 
     A category holds positions in `levels`, and -1 where a cell is missing. `style` is "%" for
     percentages, one of `times.STYLES` for seconds, and the order of day and month for dates.
-    `spellings` has the level of each cell that is not written just like it.
+    `spellings` has the level of each cell that is not written just like it. `fills` has what
+    a model puts into each row's gap, where that is not the same for all: a value, or the place of
+    one of the model's own levels.
     """
 
     name: str
@@ -39,13 +41,15 @@ class Column:
     style: str | None = None
     n_infinite: int = 0
     spellings: dict[str, str] = field(default_factory=dict)
+    fills: NDArray[Any] | None = None
 
     @property
     def missing(self) -> NDArray[np.bool_]:
         return self.values < 0 if self.kind == "category" else np.isnan(self.values)
 
     def take(self, rows: NDArray[Any] | slice) -> "Column":
-        return replace(self, values=self.values[rows])
+        fills = None if self.fills is None else self.fills[rows]
+        return replace(self, values=self.values[rows], fills=fills)
 
 
 class Taken:

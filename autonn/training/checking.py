@@ -70,7 +70,7 @@ def shortfall_of(model: Predictor, pick: Scored, searched: TrainingSet) -> Short
     """On the very rows that validated the pick."""
     if not model.inputs or not math.isfinite(validated := pick.loss):
         return None
-    data, problem = searched.data, searched.problem
+    data = searched.data
     folds = Folds.of(data, pick.candidate.folds, pick.candidate.fidelity)
     rows = searched.positions[folds.validated]
 
@@ -79,7 +79,7 @@ def shortfall_of(model: Predictor, pick: Scored, searched: TrainingSet) -> Short
         return data.metric.loss(made)
 
     own = loss(
-        model.predict([problem.columns[i].take(rows) for i in pick.genome.inputs], len(rows))
+        model.predict([searched.columns[i].take(rows) for i in pick.genome.inputs], len(rows))
     )
     gain = loss(np.tile(data.constant(), (len(rows), 1))) - validated
     if own - validated <= max(FAR_WORSE * abs(validated), OF_THE_GAIN * gain):

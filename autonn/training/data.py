@@ -12,6 +12,7 @@ from autonn.problem.metrics import Metric
 from autonn.sampling import Array, Sample, keeping_rare
 from autonn.strategies.messages import Inputs
 from autonn.tables.encoding.compact import CompactMatrix
+from autonn.training.filling import ClassFilled
 
 SAMPLE_ROWS = 20_000
 """The most rows that a candidate of fidelity 1 is scored on."""
@@ -52,6 +53,7 @@ class TrainingData:
     exposure: Array
     power: float = 0
     directions: Directions | None = None
+    class_filled: ClassFilled | None = None
 
     @property
     def classify(self) -> bool:

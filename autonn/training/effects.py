@@ -26,9 +26,12 @@ def losses_without(stack: Stack, weights: Weights, member: Member) -> list[float
     return [float(loss.of(each[0], Y) @ member.stopping[rows]) for each in scores]
 
 
-def gains_alone(stack: Stack, member: Member) -> list[float]:
-    """For each of a member's inputs, the log likelihood that a line on its best feature gains."""
-    rows = keeping_rare(stack.Y, LINE_ROWS).rows
+def gains_alone(stack: Stack, member: Member, n_rows: int) -> list[float]:
+    """For each of a member's inputs, the log likelihood that a line on its best feature gains.
+
+    n_rows : those of the table. Any further ones are filled by their class.
+    """
+    rows = np.arange(n_rows)[keeping_rare(stack.Y[:n_rows], LINE_ROWS).rows]
     X, Y = (each - each.mean(axis=0) for each in (stack.X[rows], stack.Y[rows]))
     shared = np.square(Y.T @ X) / (np.outer(Y.var(axis=0), X.var(axis=0)) * len(X) + 1e-9)
     gains, owners = shared.max(axis=0) / 2, stack.input_of
@@ -39,7 +42,7 @@ def input_effects(folds: Folds, stack: Stack, member: Member, losses: Array) -> 
     """`losses` is `losses_without`, summed over the folds."""
     n_rows, (level, *without) = sum(map(len, folds.valid)), losses.tolist()
     effects = []
-    for loss, alone in zip(without, gains_alone(stack, member), strict=True):
+    for loss, alone in zip(without, gains_alone(stack, member, len(folds.weights)), strict=True):
         if stack.classify:
             effects.append(InputEffect(loss - level, (loss - level) / (level + 1e-9), alone))
         else:  # squared errors become a log likelihood by way of their own variance

@@ -11,6 +11,7 @@ from autonn.networks.stack import Array, Member, Stack
 from autonn.strategies.messages import Inputs
 from autonn.tables.encoding.basis import Basis, LazyFeatures
 from autonn.training.data import TrainingData
+from autonn.training.filling import ClassFilled
 
 FEATURE_BYTES = 16
 """Making the features takes about three more arrays of their size, in single precision."""
@@ -75,7 +76,27 @@ class Features:
     ) -> Stack:
         sources = np.concatenate([part.columns[part.basis.sources] for part in self.parts])
         stack = data.stack(self.X, data.Y[rows], sources, members, steps)
+        if data.class_filled:
+            stack = self.filled_by_class(stack, np.arange(len(data.Y))[rows], data.class_filled)
         return replace(stack, seed=seed, owners=self.owners, detail=self.detail, pace=pace)
+
+    def filled_by_class(self, stack: Stack, rows: Array, filled: ClassFilled) -> Stack:
+        """A row that one member trains on is validated by another. So its class goes only into a
+        copy, below all other rows, which takes over its weight in training and has none else."""
+        _, gappy, copies = np.intersect1d(rows, filled.rows, return_indices=True)
+
+        def moved(member: Member) -> Member:
+            weights, stopping = np.append(member.rows, member.rows[gappy]), member.stopping
+            weights[gappy] = 0
+            stopping = None if stopping is None else np.pad(stopping, (0, len(gappy)))
+            return replace(member, rows=weights, stopping=stopping)
+
+        return replace(
+            stack,
+            X=np.concatenate([stack.X[:], self.of_rows(filled.Z[copies])]),
+            Y=np.concatenate([stack.Y, stack.Y[gappy]]),
+            members=list(map(moved, stack.members)),
+        )
 
     def of_rows(self, Z: Array) -> Array:
         """The same features for other rows of the whole encoded matrix."""

@@ -57,6 +57,7 @@ def predictor_of(training: TrainingSet, option: Option, committee: Committee) ->
         parameters=committee.parameters(n_rows),
         cost=problem.spec.cost(genome.inputs),
         loss=option.loss,
+        fillers=[training.fillers[i] for i in genome.inputs if i in training.fillers],
     )
 
 

@@ -1,6 +1,7 @@
 """The rows that one search may see: all of a problem's, or the training rows of an outer fold."""
 
 import zlib
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -13,12 +14,14 @@ from autonn.problem.metrics import spread_of
 from autonn.problem.problem import Problem
 from autonn.problem.splits import FOLDS, SplitRules
 from autonn.strategies.messages import HELD_BACK
-from autonn.tables.columns import Taken
+from autonn.tables.columns import Column, Taken
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.encoder import Encoder
+from autonn.tables.encoding.filling import Filler
 from autonn.tables.screening.copies import NearCopies
 from autonn.training.cost_model import CostModel
 from autonn.training.data import TrainingData
+from autonn.training.filling import ClassFilled, fit_fillers, with_fills
 from autonn.training.level_effects import Encoded, with_effects
 
 SEARCH_BLOCKS = 32
@@ -52,8 +55,8 @@ class TrainingSet:
         """The same rows, for a log link and a Tweedie loss of this power; 0 is for neither."""
         if power == self.power:
             return self
-        other = copy(self)
-        other.encoding, other.power, other.name = self.encoding, power, f"{self.name}/log"
+        encoding, other = self.encoding, copy(self)  # in this order, the fillers are shared too
+        other.encoding, other.power, other.name = encoding, power, f"{self.name}/log"
         for name in ("to_units", "data", "cost_model"):
             vars(other).pop(name, None)
         return other
@@ -89,12 +92,38 @@ class TrainingSet:
         return ((self.rates - self.to_units.offset) / self.to_units.gain).astype(np.float32)
 
     @cached_property
-    def encoding(self) -> Encoded:
+    def classes(self) -> Array | None:
+        """Of each row, for a preparation that reads them. Numbers go by their quartiles."""
+        if not self.spec.space.preparation.needs_classes:
+            return None
+        if self.problem.target.classes:
+            return self.rules.truth
+        return np.searchsorted(np.quantile(self.rates[:, 0], [0.25, 0.5, 0.75]), self.rates[:, 0])
+
+    @cached_property
+    def bare_encoder(self) -> Encoder:
+        """As yet without the effects of levels."""
         dataset, columns = self.problem.dataset, Taken(self.problem.columns, self.rows)
-        preparation, n_rows = self.spec.space.preparation, len(self.rules.truth)
-        encoder = Encoder.fit(columns, preparation, dataset.time_column).directed(
-            dataset.directions
+        encoder = Encoder.fit(
+            columns, self.spec.space.preparation, dataset.time_column, self.classes
         )
+        return encoder.directed(dataset.directions)
+
+    @cached_property
+    def fillers(self) -> dict[int, Filler]:
+        if (preparation := self.spec.space.preparation).fill not in ("model", "hot-deck"):
+            return {}
+        return fit_fillers(self.bare_encoder, Taken(self.problem.columns, self.rows), preparation)
+
+    @cached_property
+    def columns(self) -> Sequence[Column]:
+        """The problem's, on all its rows, with the fills that these rows have taught."""
+        return with_fills(self.problem.columns, self.fillers)
+
+    @cached_property
+    def encoding(self) -> Encoded:
+        encoder, columns = self.bare_encoder, Taken(self.columns, self.rows)
+        n_rows = len(self.rules.truth)
         if not any(isinstance(each, Category) and each.needs_effects for each in encoder.inputs):
             return Encoded(encoder, encoder.compact(columns, n_rows))
         folds = self.rules.fold_numbers(EFFECT_FOLDS, np.random.default_rng([self.seed, 1]))
@@ -115,7 +144,13 @@ class TrainingSet:
 
     def encoded(self, rows: Array) -> Array:
         """Other rows of the problem, by what these have taught the encoder."""
-        return self.encoder.encode(Taken(self.problem.columns, rows), len(rows))
+        return self.encoder.encode(Taken(self.columns, rows), len(rows))
+
+    def class_filled(self) -> ClassFilled | None:
+        preparation, columns = self.spec.space.preparation, Taken(self.columns, self.rows)
+        if preparation.fill != "by-class" or self.classes is None:
+            return None
+        return ClassFilled.of(self.encoder, columns, self.encoding.Z, self.classes, preparation)
 
     @cached_property
     def cost_model(self) -> CostModel:
@@ -143,6 +178,7 @@ class TrainingSet:
             exposure=self.exposure,
             power=self.power,
             directions=self.directions(),
+            class_filled=self.class_filled(),
         )
 
     def splits(self, rules: SplitRules, rng: np.random.Generator) -> dict[str, Array]:

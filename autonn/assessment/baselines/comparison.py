@@ -18,8 +18,8 @@ from autonn.rounds import together
 
 CONSTANT, ALL_INPUTS = "constant", "all inputs"
 USUAL = ("linear", "boosting", ALL_INPUTS)
-MORE = ("stepwise", "CART", "entropy tree", "3-NN", "SVM", "naive Bayes")
-CLASSES_ONLY = ("entropy tree", "naive Bayes")
+MORE = ("stepwise", "CART", "entropy tree", "RIPPER", "3-NN", "SVM", "naive Bayes")
+CLASSES_ONLY = ("entropy tree", "RIPPER", "naive Bayes")
 MOST_BINNED, MOST_MEMBERS = 100, 3
 """The network on all inputs goes without bins past this many, and averages at most so many."""
 WORK = 1e9
@@ -30,10 +30,12 @@ FEW_CELLS = 250_000
 
 @dataclass(frozen=True)
 class Baselines:
-    """By name: the held-out predictions of those that made any, and why others could not."""
+    """By name: the held-out predictions of those that made any, why others could not, and any rules
+    or tree of the last fold."""
 
     predictions: dict[str, Predictions] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
+    listings: dict[str, list[str]] = field(default_factory=dict)
 
 
 def fit_baselines(names: Sequence[str], folds: Sequence[OuterFold]) -> Round[Baselines]:
@@ -54,6 +56,7 @@ def fit_baselines(names: Sequence[str], folds: Sequence[OuterFold]) -> Round[Bas
         values = [each.values for each in by_fold if each.values is not None]
         if len(values) == len(folds):
             found.predictions[name] = pooled(folds, values)
+            found.listings.update({name: by_fold[-1].listing} if by_fold[-1].listing else {})
         else:
             found.failures[name] = next(each.failure for each in by_fold if each.values is None)
     return found
@@ -74,7 +77,8 @@ def fit(name: str, fold: OuterFold, rows: RawRows | None, at_home: bool) -> Roun
         and floor is not None
         and not isinstance(data.metric, Rmse)
     ):
-        return Fitted(np.maximum(answer.values, floor))  # a scorer of counts takes no negative
+        # A scorer of counts takes no negative.
+        return replace(answer, values=np.maximum(answer.values, floor))
     return answer or Fitted()
 
 

@@ -1,13 +1,13 @@
 """The job that fits one baseline in one outer fold."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
-from autonn.assessment.baselines import models
+from autonn.assessment.baselines import listings, models
 from autonn.assessment.baselines.rows import RawRows
 from autonn.errors import warnings_off
 from autonn.execution.job import Abandoned, Job, Pace
@@ -25,10 +25,14 @@ USUAL_CONFIG = {"enable_metadata_routing": False, "transform_output": "default"}
 
 @dataclass(frozen=True)
 class Fitted:
-    """Predictions for the evidence rows, or else the reason why the baseline could make none."""
+    """Predictions for the evidence rows, or else the reason why the baseline could make none.
+
+    listing : its rules or its tree, if it has any
+    """
 
     values: Array | None = None
     failure: str = "there was no time left"
+    listing: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -45,13 +49,19 @@ class FitBaseline(Job[RawRows, Fitted]):
         with warnings_off(), threadpool_limits(1), config_context(**USUAL_CONFIG):
             try:
                 if data.n_classes:
-                    return Fitted(self.predictions(data, data.y, pace))
-                scores = np.array([self.predictions(data, y.astype(float), pace) for y in data.y.T])
+                    return self.fitted(data, data.y, 0, pace)
+                outputs = [
+                    self.fitted(data, y.astype(float), i, pace) for i, y in enumerate(data.y.T)
+                ]
             except ValueError as error:
                 return Fitted(failure=str(error))
-        return Fitted(data.to_units.scaled(scores[None])[:, 0].T)
+        scores, listing = np.array([each.values for each in outputs]), outputs[0].listing
+        if listing and len(outputs) > 1:
+            named = zip(data.labels, outputs, strict=True)
+            listing = [line for name, each in named for line in (f"For {name}", *each.listing)]
+        return Fitted(data.to_units.scaled(scores[None])[:, 0].T, listing=listing)
 
-    def predictions(self, data: RawRows, y: Array, pace: Pace) -> Array:
+    def fitted(self, data: RawRows, y: Array, output: int, pace: Pace) -> Fitted:
         """For one output, or for all classes."""
         baseline, classify = models.BASELINES[self.name], bool(data.n_classes)
         rows, weights = np.arange(len(y)), data.weights
@@ -66,9 +76,12 @@ class FitBaseline(Job[RawRows, Fitted]):
         split = [tuple(np.flatnonzero(data.roles[rows] == role) for role in (TRAIN, VALID))]
         model = baseline.model(models.Setting(classify, split, X, y[rows], preparation, data.power))
         models.fit(model, X, y[rows], weights[rows], pace if pace.deadline else None)
+        listing = []
+        if baseline.listing:
+            listing = baseline.listing(model, listings.features_of(preparation, data), data, output)
         if not classify:
-            return model.predict(held)
+            return Fitted(model.predict(held), listing=listing)
         values = np.zeros((len(data.held), data.n_classes))
         values[:, model.classes_] = model.predict_proba(held)
         shares = np.bincount(y, data.weights, data.n_classes) + 1
-        return (1 - SMOOTHING) * values + SMOOTHING * shares / shares.sum()
+        return Fitted((1 - SMOOTHING) * values + SMOOTHING * shares / shares.sum(), listing=listing)

@@ -1,4 +1,4 @@
-"""The baselines, all scikit-learn's."""
+"""The baselines. All but RIPPER are scikit-learn's."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,13 +13,18 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import has_fit_parameter
 
+from autonn.assessment.baselines import listings
 from autonn.assessment.baselines.preparation import dense, for_boosting, for_linear
+from autonn.assessment.baselines.ripper import Ripper
 from autonn.sampling import Array
 
 MOST_INPUTS = 600
 """All but the linear baseline see only the best ranked of more, which bounds their time."""
 SLOW_ROWS, QUICK_ROWS = 5000, 50_000
 """The most rows for the classic models whose time grows fast, and for the others."""
+RULE_ROWS, RULE_INPUTS = 2000, 60
+"""The most for RIPPER, which runs in plain Python and takes some seconds at that."""
+
 ROUNDS, ROUNDS_UNSTOPPED, RATE = 1000, 50, 0.05
 """Of boosting: with early stopping, and where the rows are too few to set some aside for that."""
 STAGES = (10, 30, 70, 150, 300, 600)
@@ -118,14 +123,16 @@ class Baseline:
     preparation: Callable[[Array, Array, bool], ColumnTransformer] = dense
     most_rows: int | None = QUICK_ROWS
     most_inputs: int | None = MOST_INPUTS
+    listing: Callable[..., list[str]] | None = None
 
 
 BASELINES = {
     "linear": Baseline(linear, for_linear, most_rows=None, most_inputs=None),
     "boosting": Baseline(boosting, for_boosting, most_rows=None),
     "stepwise": Baseline(stepwise, most_rows=SLOW_ROWS),
-    "CART": Baseline(cart),
-    "entropy tree": Baseline(entropy_tree),
+    "CART": Baseline(cart, listing=listings.of_tree),
+    "entropy tree": Baseline(entropy_tree, listing=listings.of_tree),
+    "RIPPER": Baseline(lambda _: Ripper(), dense, RULE_ROWS, RULE_INPUTS, listings.of_rules),
     "3-NN": Baseline(three_neighbours),
     "SVM": Baseline(support_vectors, most_rows=SLOW_ROWS),
     "naive Bayes": Baseline(bayes),

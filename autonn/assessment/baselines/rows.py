@@ -14,6 +14,28 @@ MOST_ROWS, LEAST_ROWS, MOST_CELLS, MOST_INPUTS = 50_000, 5000, 3e7, 20_000
 
 
 @dataclass(frozen=True)
+class Origin:
+    """A column, without its rows. A number is `shift + scale * x`."""
+
+    column: Column
+    shift: float = 0.0
+    scale: float = 1.0
+
+    @classmethod
+    def of(cls, column: Column) -> "Origin":
+        """Shifting and scaling change no baseline, and keep a number's digits."""
+        bare = Column(column.name, column.kind, np.zeros(0), column.levels, column.style)
+        if column.kind == "category" or not len(known := np.sort(column.values[~column.missing])):
+            return cls(bare)
+        return cls(bare, known[len(known) // 2], known[-1] - known[0] or 1)
+
+    def in_single_precision(self, column: Column) -> Array:
+        if column.kind == "category":
+            return column.values + 1
+        return ((column.values - self.shift) / self.scale).clip(-1e30, 1e30)
+
+
+@dataclass(frozen=True)
 class RawRows:
     """X, held     : (n_rows, n_inputs), the likeliest inputs first: numbers with NaN where they are
                   missing, or codes of levels from 1, with 0 where they are
@@ -21,6 +43,7 @@ class RawRows:
     factors     : (n_rows,), the part of `weights` that makes up for keeping all rare cases
     roles       : (n_rows,), one split for tuning
     power       : of the Tweedie loss, where an exposure calls for it
+    labels      : of the classes, or the names of the outputs
     """
 
     X: Array
@@ -33,6 +56,8 @@ class RawRows:
     n_classes: int
     to_units: Calibration
     power: float
+    origins: list[Origin]
+    labels: list[str]
 
 
 def raw_rows(fold: OuterFold) -> RawRows:
@@ -44,8 +69,11 @@ def raw_rows(fold: OuterFold) -> RawRows:
     train = fold.training.positions[sample.rows]
     rows = np.concatenate([train, fold.evidence_rows])
     X = np.empty((len(rows), len(columns)), np.float32, order="F")
-    for i, column in enumerate(columns):
-        X[:, i] = in_single_precision(column.take(rows), len(train))
+    origins = [Origin.of(column.take(train)) for column in columns]
+    for i, (origin, column) in enumerate(zip(origins, columns, strict=True)):
+        X[:, i] = origin.in_single_precision(column.take(rows))
+        if np.isnan(X[: len(train), i]).all():
+            X[:, i] = 0
     return RawRows(
         X=X[: len(train)].copy(),
         held=X[len(train) :].copy(),
@@ -57,16 +85,6 @@ def raw_rows(fold: OuterFold) -> RawRows:
         n_classes=len(problem.target.classes),
         to_units=data.to_units,
         power=data.power if problem.dataset.exposure else 0,
-    )
-
-
-def in_single_precision(column: Column, n_train: int) -> Array:
-    """Numbers are shifted and scaled, which changes no baseline, so that they keep their digits."""
-    if column.kind == "category":
-        return column.values + 1
-    known = np.sort(column.values[:n_train][~column.missing[:n_train]])
-    if not len(known):
-        return np.zeros(len(column.values))
-    return ((column.values - known[len(known) // 2]) / (known[-1] - known[0] or 1)).clip(
-        -1e30, 1e30
+        origins=origins,
+        labels=list(map(str, problem.target.classes or problem.target.names)),
     )

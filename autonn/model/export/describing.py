@@ -7,7 +7,7 @@ from typing import cast
 
 import numpy as np
 
-from autonn.errors import AutoNNError
+from autonn.errors import AutoNNError, listed
 from autonn.model.calibration import HEADROOM
 from autonn.model.committee import Committee
 from autonn.model.construction import Construct
@@ -39,6 +39,11 @@ def describe(schema: Schema, model: Predictor) -> Program:
     if (family := committee.architecture.family) != "mlp":
         raise AutoNNError(
             f'The family {family!r} cannot be exported. Search with families = ["mlp"].'
+        )
+    if model.fillers:
+        raise AutoNNError(
+            f"A model that fills gaps from other columns cannot be exported, and this does so in "
+            f'{listed(each.name for each in model.fillers)}. Search with fill = "median".'
         )
     program, columns = (
         Program(schema.needed(model.inputs), model.categories, committee.factors),

@@ -114,7 +114,8 @@ class Category:
             known[level] if level in known else known.get(folded(level), missing + 1)
             for level in column.levels
         ]
-        return np.array([*found, missing])[column.values]
+        places = np.array([*found, missing])[column.values]
+        return places if column.fills is None else np.where(column.missing, column.fills, places)
 
     def encode(self, column: Column, out: NDArray[np.float32]) -> None:
         places, n_indicators = self.places(column), len(self.indicated)

@@ -23,16 +23,20 @@ class Encoder:
 
     @classmethod
     def fit(
-        cls, columns: Iterable[Column], preparation: Preparation, time: str | None = None
+        cls,
+        columns: Iterable[Column],
+        preparation: Preparation,
+        time: str | None = None,
+        classes: NDArray[np.int_] | None = None,
     ) -> "Encoder":
-        """`time` names the column that orders the rows. No target is read."""
+        """`time` names the column that orders the rows. Only cuts by entropy read the `classes`."""
         inputs, categories = list[Number | Category](), dict[int, Column]()
         for i, column in enumerate(columns):
             if column.kind == "category":
                 categories[i] = column
                 inputs.append(Category.fit(column, preparation))
             else:
-                inputs.append(Number.fit(column, preparation, column.name == time))
+                inputs.append(Number.fit(column, preparation, column.name == time, classes))
         most = most_levels([inputs[i].width for i in categories])
         for i, column in categories.items():
             if most < MAX_LEVELS and inputs[i].width > most:

@@ -10,12 +10,16 @@ from autonn.sampling import Array, some_rows
 from autonn.tables import percentages, times
 from autonn.tables.columns import Column
 from autonn.tables.encoding.calendar import Calendar
+from autonn.tables.encoding.entropy import entropy_cuts
 from autonn.tables.encoding.preparation import Preparation
 
 SAMPLE_ROWS = 100_000
 """Values that are sorted to find a column's quantiles."""
 LARGEST = 1e6
 """The bound on a scaled value, which keeps its square within single precision."""
+NEVER_PASSED = 1e300
+"""The cut of a number that is one interval. Not every export can write infinity."""
+
 OUTER, WIDEST = 0.005, 1000
 """All but this share at each end of a column span at most so many of its scale. Otherwise a column
 that is mostly idle would be scaled by its noise, and its real values would pass the bound."""
@@ -45,14 +49,21 @@ class Number:
     direction: int = 0
 
     @classmethod
-    def fit(cls, column: Column, preparation: Preparation, is_time: bool = False) -> "Number":
+    def fit(
+        cls,
+        column: Column,
+        preparation: Preparation,
+        is_time: bool = False,
+        classes: Array | None = None,
+    ) -> "Number":
+        """classes : of each row, for cuts by entropy"""
         known = column.values[~np.isnan(column.values)]
         indicator = preparation.indicator and len(known) < len(column.values)
         known = known if len(known) else np.zeros(1)
         low, high = float(known.min()), float(known.max())
         values = np.sort(known[some_rows(len(known), SAMPLE_ROWS)])
         fill = quantile(values, 0.5)
-        if preparation.fill == "mean":
+        if preparation.fill in ("mean", "by-class"):
             fill = float(known.mean())
         elif preparation.fill == "mode":
             distinct, counts = np.unique(known, return_counts=True)
@@ -62,11 +73,7 @@ class Number:
             calendar = Calendar.of_dates(values)
         cuts, ends = [], (low, high)
         if preparation.discretise != "none":
-            shares = np.arange(1, preparation.intervals) / preparation.intervals
-            even = preparation.discretise == "equal-width"
-            cuts = np.unique(
-                low + shares * (high - low) if even else np.quantile(values, shares)
-            ).tolist()
+            cuts = cuts_of(column, values, (low, high), preparation, classes)
             values = np.searchsorted(cuts, values).astype(float)
             ends = values[0], values[-1]
         if preparation.scaling == "min-max":
@@ -102,7 +109,9 @@ class Number:
 
     def encode(self, column: Column, out: NDArray[np.float32]) -> None:
         missing = np.isnan(column.values)
-        values = np.where(missing, self.fill, column.values)
+        values = np.where(
+            missing, self.fill if column.fills is None else column.fills, column.values
+        )
         if self.indicator:
             out[:, 1] = missing
         if self.calendar.width:
@@ -129,6 +138,24 @@ class Number:
         values, margin = column.values, np.where(floored, 0, (self.high - self.low) / 2)
         far = (values < self.low - margin) | (values > self.high + margin)
         return int(np.count_nonzero(far)) + column.n_infinite
+
+
+def cuts_of(
+    column: Column,
+    ordered: Array,
+    ends: tuple[float, float],
+    preparation: Preparation,
+    classes: Array | None,
+) -> list[float]:
+    if preparation.discretise == "entropy":
+        assert classes is not None
+        rows = np.flatnonzero(~column.missing)
+        rows = rows[some_rows(len(rows), SAMPLE_ROWS)]
+        return entropy_cuts(column.values[rows], classes[rows]) or [NEVER_PASSED]
+    shares = np.arange(1, preparation.intervals) / preparation.intervals
+    if preparation.discretise == "equal-width":
+        return np.unique(ends[0] + shares * (ends[1] - ends[0])).tolist()
+    return np.unique(np.quantile(ordered, shares)).tolist()
 
 
 def quantile(ordered: NDArray[np.float64], share: float) -> float:
