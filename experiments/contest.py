@@ -15,17 +15,19 @@ from threadpoolctl import threadpool_limits
 from experiments import records, tables
 
 LIBRARIES = {"realmlp": "pytabkit", "lassonet": "lassonet", "genetic-opt": "sklearn_genetic"}
+LIBRARIES |= {"catboost": "catboost", "ebm": "interpret.glassbox", "flaml": "flaml.automl"}
 
 
-def measure(name: str, contestant: Callable, table: str, seed: int) -> dict:
+def measure(name: str, contestant: Callable | dict, table: str, seed: int) -> dict:
     data = tables.split(table, seed)
+    contestant = contestant[table, seed] if isinstance(contestant, dict) else contestant
     # Nobody is charged for imports.
     for library in (LIBRARIES.get(name, "numpy"), "optuna", "autonn.run.workflow"):
         import_module(library)
     logging.disable(logging.WARNING)
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         start = time.process_time()
-        predicted, kept = contestant(data, seed)
+        predicted, kept, size = contestant(data, seed)
         seconds = time.process_time() - start
     record = {
         "who": name,
@@ -34,6 +36,7 @@ def measure(name: str, contestant: Callable, table: str, seed: int) -> dict:
         "cpu": round(seconds, 2),
         "loss": tables.test_loss(data, predicted),
         "kept": len(kept),
+        "size": size and int(size),
         "noise": sum(column.startswith("noise_") for column in kept),
     }
     if data.classify:
@@ -43,12 +46,15 @@ def measure(name: str, contestant: Callable, table: str, seed: int) -> dict:
 
 def run(
     file: str,
-    contestants: dict[str, Callable],
+    contestants: dict[str, Callable | dict],
     names: Iterable[str],
     seeds: Iterable[int],
     jobs: int = 1,
 ):
-    """Measure whatever `file` does not hold yet, `jobs` at a time."""
+    """Measure whatever `file` does not hold yet, `jobs` at a time.
+
+    contestants : each is a function, or one for each table and seed
+    """
     done = {(record["who"], record["table"], record["seed"]) for record in records.load(file)}
     todo = [
         delayed(measure)(name, contestant, table, seed)

@@ -18,7 +18,8 @@ def autonn(data: Split, seed: int, replacing: tuple | None = None, **settings):
     """`replacing` names something in `autonn.strategies`, and what to put in its place."""
     with patch(f"autonn.strategies.{replacing[0]}", replacing[1]) if replacing else nullcontext():
         model = fitted(data, seed, **settings)
-    return peers.predictions(model, data.X_test, data.classify), model.selected_inputs_
+    predicted = peers.predictions(model, data.X_test, data.classify)
+    return peers.Outcome(predicted, model.selected_inputs_, model.n_weights_)
 
 
 def forest_top_four(data: Split, seed: int):
