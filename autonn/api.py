@@ -7,19 +7,31 @@ from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any
 
+from autonn.docstrings import with_options
 from autonn.errors import AutoNNError, AutoNNWarning, suggestion
 from autonn.estimators import AutoNN, estimator_for
 from autonn.options import Notation, Roles, Settings
 from autonn.results import archive
 
 
+@with_options(Roles, Settings, Notation)
 def search(table: Any, target: str | Sequence[str] | None = None, **options: Any) -> Any:
     """Search a file or a DataFrame for the inputs and the network that predict `target`.
 
-    `options` are the estimators' parameters, and also `task`, `inputs`, `drop`, `group`, `weight`,
-    `test`, `shared_inputs` and the options for reading a file; `docs/reference.md` lists them all.
-    Returns a fitted estimator, or for a list of targets a dict of them.
+    Parameters
+    ----------
+    table : path, DataFrame, array or dict
+        A row for each case, and a column for each measurement. All that follows `target` is given
+        by keyword.
+    {options}
 
+    Returns
+    -------
+    model : AutoNNRegressor or AutoNNClassifier
+        Fitted. For a list of targets, a dict of them by their names.
+
+    Examples
+    --------
     >>> model = autonn.search("concrete.csv", target="strength")  # doctest: +SKIP
     >>> model.selected_inputs_, model.topology_, model.assessment_  # doctest: +SKIP
     """
@@ -53,6 +65,17 @@ def sorted_options(options: dict[str, Any]) -> tuple[Settings, Roles, Notation]:
 
 
 def load(path: str | os.PathLike[str]) -> AutoNN | dict[str, AutoNN]:
-    """A saved model, from its file or its run folder. Several targets give a dict of models."""
+    """Open a saved model. No code in the file is run.
+
+    Parameters
+    ----------
+    path : path
+        A model file, or a run folder.
+
+    Returns
+    -------
+    model : AutoNNRegressor or AutoNNClassifier
+        For a run with several targets, a dict of them by their names.
+    """
     models = {each.name: estimator_for(each) for each in archive.load(path)}
     return models if len(models) > 1 else next(iter(models.values()))

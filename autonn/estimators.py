@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from autonn.answers.rows import Answers
 from autonn.answers.thresholds import threshold_table
+from autonn.docstrings import with_options
 from autonn.errors import AutoNNError, AutoNNWarning
 from autonn.model.predicting import notices
 from autonn.networks.stack import Array
@@ -32,14 +33,42 @@ from autonn.tables.target import Target, from_labels
 
 Path = str | os.PathLike[str]
 
+ATTRIBUTES = """selected_inputs_ : list of str
+    The columns that the model uses. Those of an array are x0, x1 and so on.
+constructed_inputs_ : list of str
+    Any ratios and products that it makes of them.
+topology_ : str
+    Such as "5-3-1 tanh": the inputs, the units of each hidden layer, and the outputs.
+n_weights_ : int
+    All that the model has learnt.
+assessment_, assessment_with_outliers_, test_score_ : Assessment or None
+    The `metric`, its `score` on rows that the search never saw, and the ends `low` and `high` of
+    its 95% interval; the same with the rows that were left out; and on the test table.
+stopped_by_ : str
+    Why the search ended.
+notes_ : list of str
+    What was done to the data."""
+
 
 class AutoNN(Settings, TransformerMixin, BaseEstimator):
-    """What the estimators share. `docs/reference.md` describes every parameter and attribute."""
+    """What the estimators share."""
 
     findings_: Findings
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Search for inputs and a network, score the search honestly, and train the final model."""
+        """Search for inputs and a network, score the search honestly, and train the final model.
+
+        Parameters
+        ----------
+        X : DataFrame, path or array of shape (n_rows, n_columns)
+            Numbers, labels and dates, with or without gaps.
+        y : array of shape (n_rows,)
+            The target. For numbers it may have several columns, which share one network.
+        sample_weight : array of shape (n_rows,), default=None
+            How much each row counts.
+        groups : array of shape (n_rows,), default=None
+            Rows with the same value, such as a patient's, are never split.
+        """
         from autonn.problem.dataset import FitArguments
         from autonn.run.foreground import run_in_foreground
         from autonn.run.request import Request
@@ -86,18 +115,22 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
 
     @property
     def pareto_front_(self) -> pd.DataFrame:
+        """A row for the best model at each number of inputs."""
         return frames.pareto_front(self._findings)
 
     @property
     def size_front_(self) -> pd.DataFrame:
+        """A row for the best model at each number of weights."""
         return frames.size_front(self._findings)
 
     @property
     def history_(self) -> pd.DataFrame:
+        """A row for each candidate that the search tried."""
         return frames.history(self._findings)
 
     @property
     def input_report_(self) -> pd.DataFrame:
+        """A row for each column, with the evidence that it matters."""
         return frames.input_report(self._findings)
 
     @property
@@ -121,10 +154,19 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
 
     @property
     def comparisons_(self) -> pd.DataFrame:
+        """The scores of plainer models, on the same held-out rows."""
         return frames.comparisons(self._findings)
 
     def at(self, n_inputs: int | None = None, *, weights: int | None = None) -> "AutoNN":
-        """The best model with at most `n_inputs` inputs, and at most so many `weights`."""
+        """The best model that the search kept within the limits, with its own score.
+
+        Parameters
+        ----------
+        n_inputs : int, default=None
+            The most inputs.
+        weights : int, default=None
+            The most weights.
+        """
         return estimator_for(self._findings.at(n_inputs, weights), self)
 
     @property
@@ -155,27 +197,49 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         return answers
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Array:
-        """(n_rows, 2): the low and high ends that hold this share of the true values.
+        """The range in which each row's true value is expected.
 
-        With several outputs it is (n_rows, n_outputs, 2).
+        Parameters
+        ----------
+        X : DataFrame, path, dict or array
+            New rows. An array needs all columns, and the others only the selected ones.
+        level : float, default=0.9
+            The share of the true values that the ranges hold.
+
+        Returns
+        -------
+        ends : array of shape (n_rows, 2)
+            Low and high. With several outputs it is (n_rows, n_outputs, 2).
         """
         ends = self._noticed(X).intervals(level)
         return ends[:, 0] if ends.shape[1] == 1 else ends
 
     def check(self, X: Any) -> pd.DataFrame:
-        """For each row, whether it is like those of training (`trusted`), and if not `why`."""
+        """Whether each row is like those of training (`trusted`), and if not `why`.
+
+        Parameters
+        ----------
+        X : DataFrame, path, dict or array
+            New rows. An array needs all columns, and the others only the selected ones.
+        """
         return indexed_like(X, self._answers(X).checked())
 
     def explain(self, X: Any, of: Any = None) -> pd.DataFrame:
         """`base` and each input's Shapley value, which sum to the prediction or to log odds.
 
-        `of` names the class or the target. By default it is the positive class of two, and the
-        predicted one of more.
+        Parameters
+        ----------
+        X : DataFrame, path, dict or array
+            New rows. An array needs all columns, and the others only the selected ones.
+        of : label, default=None
+            The class or the target. By default it is the positive class of two, and the
+            predicted one of more.
         """
         return indexed_like(X, self._noticed(X).explained(of))
 
     @property
     def thresholds_(self) -> pd.DataFrame:
+        """What each threshold on the positive class's probability did on held-out rows."""
         return threshold_table(self._findings)
 
     def suggest(
@@ -185,17 +249,31 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         within: Mapping[Any, Any] | None = None,
         minimise: str | None = None,
     ) -> pd.DataFrame:
-        """Different settings of the inputs that reach `goal`: a number, "max" or "min".
+        """Up to five different settings of the inputs that reach a goal.
 
-        `fixed` gives some inputs a value, `within` gives others (low, high) or some labels, and
-        `minimise` names one that should be as low as the goal allows.
+        Parameters
+        ----------
+        goal : float, 'max' or 'min'
+            For classes, it is of the positive class's probability.
+        fixed : dict, default=None
+            A value for some inputs.
+        within : dict, default=None
+            (low, high) for some numbers, or the labels that some categories may have.
+        minimise : str, default=None
+            An input that should be as low as the goal allows.
         """
         from autonn.answers.suggesting import suggest
 
         return suggest(self._findings, goal, fixed, within, minimise)
 
     def transform(self, X: Any) -> Any:
-        """The selected columns, as they were given."""
+        """The selected columns, as they were given.
+
+        Parameters
+        ----------
+        X : DataFrame, path, dict or array
+            New rows. An array needs all columns, and the others only the selected ones.
+        """
         table = self._table(X)
         selected = table.frame[self._findings.schema.sources(table, self.selected_inputs_)]
         if not table.named:
@@ -204,11 +282,25 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         return selected.set_axis(X.index) if isinstance(X, pd.DataFrame) else selected
 
     def get_support(self, indices: bool = False) -> Array:
+        """Which columns were selected.
+
+        Parameters
+        ----------
+        indices : bool, default=False
+            Whether to give their positions, in place of a mask.
+        """
         place = self._findings.schema.position
         positions = np.array([place[name] for name in self.selected_inputs_], int)
         return positions if indices else np.isin(np.arange(self.n_features_in_), positions)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The names of the selected columns.
+
+        Parameters
+        ----------
+        input_features : list of str, default=None
+            The names of all columns, for a model that learnt from an array.
+        """
         own = self._findings.schema.columns
         names = np.array(own if input_features is None else input_features, object)
         if len(names) != len(own):
@@ -224,13 +316,26 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         return path
 
     def save(self, path: Path) -> None:
+        """Write a model file, which `autonn.load` opens.
+
+        Parameters
+        ----------
+        path : path
+            By custom it ends in .autonn.
+        """
         archive.save([self._findings], self._spare(path))
 
     def report(self, path: Path, test: Any = None, by: str | None = None) -> None:
         """Write the evidence as one HTML file that opens offline.
 
-        With `test`, a table that has the target, write what it says of the model instead, also for
-        each subgroup of its column `by`.
+        Parameters
+        ----------
+        path : path
+            Where to write it.
+        test : DataFrame or path, default=None
+            Other rows that have the target. The file then holds what they say of the model.
+        by : str, default=None
+            A column of `test`, for each of whose subgroups there are figures too.
         """
         from autonn.assessment.new_rows import score_table
         from autonn.report import page
@@ -252,9 +357,18 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         dialect: str | None = None,
         carry: str | Sequence[str] | None = None,
     ) -> None:
-        """Write the model as .xlsx, .sql, .py, .onnx or .c, by the ending of `path`.
+        """Write the model as a file that runs without autonn.
 
-        SQL reads `table`, by default `data`, and copies its columns `carry` to the result.
+        Parameters
+        ----------
+        path : path
+            Its ending is the format: .xlsx, .sql, .py, .onnx or .c.
+        table : str, default='data'
+            The table that SQL reads.
+        dialect : str, default=None
+            Of SQL, such as 'postgres'. By default it runs on SQLite and DuckDB.
+        carry : str or list of str, default=None
+            Columns that SQL copies to its result.
         """
         from autonn.report import exports
 
@@ -290,9 +404,20 @@ class AutoNN(Settings, TransformerMixin, BaseEstimator):
         return tags
 
 
+@with_options(Settings, attributes=ATTRIBUTES)
 class AutoNNRegressor(RegressorMixin, AutoNN):
     """Finds the inputs and the network that predict numbers. A 2-D `y` shares one set of inputs.
 
+    Parameters
+    ----------
+    {options}
+
+    Attributes
+    ----------
+    {attributes}
+
+    Examples
+    --------
     >>> from sklearn.datasets import make_friedman1
     >>> X, y = make_friedman1(500, 10, random_state=0)
     >>> model = AutoNNRegressor(effort="quick", assessment="none", random_state=0).fit(X, y)
@@ -314,6 +439,13 @@ class AutoNNRegressor(RegressorMixin, AutoNN):
         return Target(tuple(table.names.names), np.column_stack(columns))
 
     def predict(self, X: Any) -> Array:
+        """A number for each row, or with several outputs (n_rows, n_outputs).
+
+        Parameters
+        ----------
+        X : DataFrame, path, dict or array
+            New rows. An array needs all columns, and the others only the selected ones.
+        """
         values = self._noticed(X).predicted.values
         return values[:, 0] if values.shape[1] == 1 else values
 
@@ -323,9 +455,20 @@ class AutoNNRegressor(RegressorMixin, AutoNN):
         return tags
 
 
+@with_options(Settings, attributes=ATTRIBUTES)
 class AutoNNClassifier(ClassifierMixin, AutoNN):
     """Finds the inputs and the network that predict a class.
 
+    Parameters
+    ----------
+    {options}
+
+    Attributes
+    ----------
+    {attributes}
+
+    Examples
+    --------
     >>> from sklearn.datasets import load_iris
     >>> X, y = load_iris(return_X_y=True, as_frame=True)
     >>> model = AutoNNClassifier(effort="quick", assessment="none", random_state=0).fit(X, y)
@@ -350,11 +493,23 @@ class AutoNNClassifier(ClassifierMixin, AutoNN):
         return from_labels(name_of(y), labels)
 
     def predict_proba(self, X: Any) -> Array:
-        """(n_rows, n_classes), in the order of `classes_`."""
+        """(n_rows, n_classes) probabilities, in the order of `classes_`.
+
+        Parameters
+        ----------
+        X : DataFrame, path, dict or array
+            New rows. An array needs all columns, and the others only the selected ones.
+        """
         return self._noticed(X).predicted.values
 
     def predict(self, X: Any) -> Array:
-        """The likeliest class, or with `error_costs` or a label metric the best one to name."""
+        """The likeliest class, or with `error_costs` or a label metric the best one to name.
+
+        Parameters
+        ----------
+        X : DataFrame, path, dict or array
+            New rows. An array needs all columns, and the others only the selected ones.
+        """
         labels = self._noticed(X).predicted.labels
         return self.classes_[labels]
 

@@ -31,6 +31,7 @@ from autonn.tables.encoding.basis import KINDS
 from autonn.tables.reading import reader
 from experiments import peers, tables
 from experiments.core_speed import best_times
+from experiments.exports import ENDINGS
 from experiments.kills import AUTONN
 
 QUICK = {"effort": "quick", "random_state": 0, "assessment": "none"}
@@ -141,6 +142,50 @@ def predicting(home: Path):
     )
 
 
+def answering(home: Path):
+    """Each public call of a fitted model, on usual and tenfold rows, beside a plain prediction."""
+    model = autonn.search(sensors(2000), **QUICK | {"assessment": "holdout"})
+    for n_rows in (10_000, 100_000):
+        rows = sensors(n_rows)
+        for name in ("predict_interval", "check", "explain", "transform"):
+            call = partial(getattr(model, name), rows)
+            report(f"{name}, {n_rows:,} rows", call, "predict", partial(model.predict, rows))
+        validate = partial(model.report, home / "v.html", rows)
+        report(
+            f"validation report, {n_rows:,} rows", validate, "predict", partial(model.predict, rows)
+        )
+    load = partial(autonn.load, home / "m")
+    model.save(home / "m")
+    for name, call in {
+        "suggest": partial(model.suggest, 2.0),
+        "formula": model.formula,
+        "summary": model.summary,
+        "at": partial(model.at, 2),
+        "history_": lambda: model.history_,
+        "report": partial(model.report, home / "r.html"),
+        **{f"export {end}": partial(model.export, home / f"m.{end}") for end in ENDINGS},
+    }.items():
+        report(name, call, "load", load)
+
+
+def preparations(home: Path):
+    """Each beside the default, on a table with a tenth of its cells missing."""
+    spaces = {fill: {"preparation": {"fill": fill}} for fill in ("by-class", "model", "hot-deck")}
+    spaces["entropy"] = {"preparation": {"discretise": "entropy"}}
+    spaces["constructed"] = {"constructed": ["ratios", "products"]}
+    for n_rows in (2000, 20_000):
+        frame = sensors(n_rows).assign(s4=lambda t: t.s0 + t.s1, s5=lambda t: t.s2 + t.s3)
+        gaps = np.random.default_rng(0).random(frame.shape) < 0.1 * (frame.columns != "y")
+        search = partial(autonn.search, frame.mask(gaps), **QUICK)
+        usual = best_times({0: (search, 1)}, 0)[0]
+        for name, space in spaces.items():
+            start = time.perf_counter()
+            search(space=space)
+            print(
+                f"{name}, {n_rows:,} rows: {time.perf_counter() - start:.1f} s; plain {usual:.1f} s"
+            )
+
+
 def commands(home: Path):
     pandas = "import pandas"
     for n_rows in (10, 1000, 300_000):
@@ -152,8 +197,9 @@ def commands(home: Path):
         "score, ten rows": ["score", run, home / "10.csv"],
         "status": ["status", run],
         "report": ["report", run],
-        "export c": ["export", run, "--out", home / "m.c"],
-        "export onnx": ["export", run, "--out", home / "m.onnx"],
+        "suggest": ["suggest", run, "--goal", "2"],
+        "export": ["export", run],
+        **{f"export {end}": ["export", run, "--out", home / f"m.{end}"] for end in ENDINGS},
         "inspect, 1,000 rows": ["inspect", home / "1000.csv"],
         "resume, a finished run": ["resume", run],
     }.items():
@@ -162,6 +208,8 @@ def commands(home: Path):
     copy = python(f"import pandas; pandas.read_csv({str(long)!r}).to_csv()")
     for label, arguments in {
         "predict": ["predict", run],
+        "predict --reasons": ["predict", run, "--reasons", "2"],
+        "predict --out xlsx": ["predict", run, "--out", home / "p.xlsx"],
         "score": ["score", run],
         "inspect": ["inspect"],
     }.items():
@@ -227,6 +275,15 @@ def overhead(home: Path):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
-        for part in (start_up, reading, predicting, commands, searches, overhead):
+        for part in (
+            start_up,
+            reading,
+            predicting,
+            answering,
+            preparations,
+            commands,
+            searches,
+            overhead,
+        ):
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 part(Path(folder))

@@ -1,8 +1,6 @@
-"""autonn and its peers on the same splits, one core each: CPU time, loss, inputs and noise kept.
+"""Which inputs autonn and other selectors keep among noise, with their loss and CPU time.
 
-Results are kept, so a run can stop and go on. The peers' stay until their file is deleted, and
-`retime` runs a sample of them again to show that their times still hold. `--again` forgets
-autonn's own. `tune` is a short pass on seeds that no reported figure uses.
+`tune` is a short pass on a seed that no reported figure uses.
 """
 
 import argparse
@@ -26,16 +24,12 @@ def peers(*names):
 PARTS = {  # the file of results, the contestants, the tables and the seeds
     "peers": [
         ("peers", peers("boosting"), REAL + NOISY + GENERATED, SEEDS),
-        ("peers", peers("realmlp"), REAL, SEEDS),
         ("peers", WRAPPERS, GENERATED, [0]),
         ("peers", peers("boruta"), NOISY + GENERATED, SEEDS),
         ("peers", peers("lassonet"), GENERATED, SEEDS),
         ("peers", peers("forest-ranking"), NOISY + GENERATED, [0]),
     ],
     "quick": [("autonn", {"quick": entrants.EFFORTS["quick"]}, GENERATED + REAL + NOISY, SEEDS)],
-    "retime": [
-        ("retimed", peers("realmlp"), ("concrete", "wine_red", "beer", "german_credit"), [0])
-    ],
     "standard": [("autonn", {"standard": entrants.autonn}, REAL + NOISY, SEEDS)],
     "capped": [("autonn", entrants.CAPPED, REAL, [0])],
     "ablations": [
@@ -86,8 +80,6 @@ def summarise(seeds) -> None:
     for effort in present & set(entrants.EFFORTS):
         show(effort, "boosting", "loss", REAL)
         show(effort, "boosting", "loss", NOISY, ", noisy")
-        for measure in ("loss", "cpu"):
-            show(effort, "realmlp", measure, REAL)
         for measure in ("loss", "kept"):
             show(effort, "boruta", measure, NOISY, ", noisy")
     for who in present:
@@ -107,11 +99,6 @@ def summarise(seeds) -> None:
         print("Noise columns kept:", both.sum().to_dict())
         show(*entrants.UNTRIMMED, "quick", "loss", NOISY + GENERATED)
     print(found.query("table == 'madelon'")[["accuracy", "kept"]].groupby("who").mean().round(3))
-    if records.load("retimed"):
-        print(
-            "RealMLP's time now over then:",
-            (contest.results("retimed").cpu / found.cpu).dropna().round(2).tolist(),
-        )
 
 
 def main():
@@ -120,10 +107,7 @@ def main():
         "parts", nargs="*", default=list(PARTS)[:-1], help=f"of {list(PARTS)}, or summary"
     )
     parser.add_argument("--jobs", type=int, default=1, help="contestants at a time")
-    parser.add_argument("--again", action="store_true")
     options = parser.parse_args()
-    for name in ("autonn", "retimed") if options.again else ():
-        records.forget(name)
     for part in options.parts:
         for entry in PARTS[part] if part != "summary" else ():
             contest.run(*entry, options.jobs)

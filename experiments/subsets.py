@@ -1,7 +1,8 @@
 """The genetic search against all 4,095 subsets of 12 inputs, under one fixed network.
 
 The subsets are scored once, and the search then looks its losses up, so both see the same
-landscape. It is run without the scout, so that evolution alone has to find the way.
+landscape. It is run without the scout, so that evolution alone has to find the way. The control
+is as many subsets, drawn at random.
 """
 
 from dataclasses import replace
@@ -32,6 +33,10 @@ def best_found(losses: dict, seed: int) -> float:
     return min(seen[:ALLOWED])
 
 
+def best_drawn(losses: dict, seed: int) -> float:
+    return np.random.default_rng(seed).choice(list(losses.values()), ALLOWED, replace=False).min()
+
+
 def main():
     for name in ("cpu_act", "german_credit", "spambase"):
         data = tables.split(name, 0)
@@ -44,14 +49,13 @@ def main():
             tuple(map(places.get, row.inputs)): row.loss
             for row in history.query("stage == 'search'").itertuples()
         }
-        excess = (
-            np.array([best_found(losses, seed) for seed in range(20)]) / min(losses.values()) - 1
-        )
-        print(
-            f"{name}, {len(losses)} subsets: within 1% in {np.sum(excess <= 0.01)} of 20 seeds; "
-            f"median excess {np.median(excess):.2%}",
-            flush=True,
-        )
+        for way in (best_found, best_drawn):
+            excess = np.array([way(losses, seed) for seed in range(20)]) / min(losses.values()) - 1
+            print(
+                f"{name}, {way.__name__}: of 20 seeds, best in {np.sum(excess == 0)} and within "
+                f"1% in {np.sum(excess <= 0.01)}; median excess {np.median(excess):.2%}",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

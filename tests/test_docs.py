@@ -1,6 +1,7 @@
 """The manual's examples run, and what it says of the code is so."""
 
 import ast
+import inspect
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+import autonn
 from autonn.options import Notation, Roles, Settings
 from autonn.strategies.catalogue import STRATEGIES
 from autonn.strategies.effort import EFFORTS
@@ -27,15 +29,32 @@ def text_of(page):
 def test_the_examples_run_in_order(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    names, printed = {}, ""
-    for page in [*(f"docs/{page}" for page in PAGES), "README"]:
-        for language, code in re.findall(r"```(python|sh)\n(.*?)```", text_of(page), re.DOTALL):
-            if language == "python":
-                exec(code, names)
-            elif "venv" not in code:  # installing is what CI does
-                printed += subprocess.check_output(["bash", "-ec", code], text=True)
+    names, printed = run_examples(*(f"docs/{page}" for page in PAGES), "README")
     assert "= 5.1 gives " in printed
     assert len(names["prediction"]) == 42
+
+
+@pytest.mark.filterwarnings("ignore::autonn.AutoNNWarning")
+def test_the_worked_examples_run_and_their_assertions_hold(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_examples("docs/examples")
+    assert {each.name for each in tmp_path.iterdir()} == {
+        "diabetes.html",
+        "scorecard.sql",
+        "concrete.xlsx",
+    }
+
+
+def run_examples(*pages):
+    names, printed = {}, ""
+    for language, code in re.findall(
+        r"```(python|sh)\n(.*?)```", "".join(map(text_of, pages)), re.DOTALL
+    ):
+        if language == "python":
+            exec(code, names)
+        elif "venv" not in code:  # installing is what CI does
+            printed += subprocess.check_output(["bash", "-ec", code], text=True)
+    return names, printed
 
 
 def test_ci_runs_the_readmes_test_command():
@@ -53,6 +72,23 @@ def test_every_option_strategy_and_effort_is_documented():
         budgets = [f"{b.population:,}, {b.generations}, {b.patience}" for b in (e.evolution, e)]
         row = f"| `{name}` | {' | '.join(budgets)} | {e.trials} | {e.subsets:,} |"
         assert row in text_of("docs/search-spaces")
+
+
+def test_help_explains_every_parameter():
+    def explained(thing):
+        return set(re.findall(r"^(\w+) : .+\n    \S", inspect.getdoc(thing) or "", re.MULTILINE))
+
+    assert {f.name for kind in (Settings, Roles, Notation) for f in fields(kind)} < explained(
+        autonn.search
+    )
+    things = [autonn.search, autonn.load]
+    for kind in (autonn.AutoNNRegressor, autonn.AutoNNClassifier):
+        methods = inspect.getmembers(kind, inspect.isfunction)
+        things += [kind, *(m for name, m in methods if "autonn" in m.__module__ and name[0] != "_")]
+    for thing in things:
+        assert inspect.signature(thing).parameters.keys() - {"self", "options"} <= explained(
+            thing
+        ), thing
 
 
 def imports_of(path):

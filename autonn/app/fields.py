@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autonn.cli.parser import flag_of
+from autonn.docstrings import sentence
 from autonn.errors import AutoNNError
 from autonn.options import Notation, Roles, Settings
 
@@ -13,7 +14,7 @@ OPTIONS = {
     each.name: each
     for kind in (Settings, Roles, Notation)
     for each in dataclasses.fields(kind)
-    if each.metadata
+    if flag_of(each)
 }
 
 
@@ -46,7 +47,7 @@ class Field:
         """As the option takes it."""
         if self.kind in ("check", "lines"):
             return self.kind == "check" or [*filter(None, map(str.strip, text.splitlines()))]
-        return parsed(self, text, OPTIONS[self.name].metadata.get("type", str))
+        return parsed(self, text, OPTIONS[self.name].metadata["cli"].get("type", str))
 
     def words(self, text: str) -> list[str]:
         """As the command line takes it."""
@@ -80,11 +81,11 @@ def is_set(form: Mapping[str, str], own: Field) -> bool:
 
 def of(name: str, label: str, hint: str | None = None, **changes: Any) -> Field:
     option = OPTIONS[name]
-    summary, action = option.metadata["help"], option.metadata.get("action")
-    hint = f"{summary[0].upper()}{summary[1:]}." if hint is None else hint
+    summary, action = option.metadata["help"], option.metadata["cli"].get("action")
+    hint = sentence(summary) if hint is None else hint
     kind = {"store_true": "check", "append": "lines"}.get(action or "", "text")
     made = Field(name, label, hint, kind, default=str(option.default or ""))
-    if choices := option.metadata.get("choices"):
+    if choices := option.metadata["cli"].get("choices"):
         made = made.offering(choices)
     return dataclasses.replace(made, **changes)
 
@@ -141,7 +142,7 @@ MORE = {
         of("test", "Test table", "Another table that you have opened. It is only scored."),
     ],
     "How it is searched": [
-        of("tolerance", "Tolerance", "The share of the best loss that a smaller model may add."),
+        of("tolerance", "Tolerance"),
         of(
             "input_costs", "Prices of inputs", "A table that you have opened: column, assay, price."
         ),

@@ -16,7 +16,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def flag_of(field: Field[Any]) -> str:
-    return field.metadata.get("flag", f"--{field.name.replace('_', '-')}")
+    return field.metadata["cli"].get("flag", f"--{field.name.replace('_', '-')}")
 
 
 def add_fields(
@@ -25,8 +25,8 @@ def add_fields(
     """A flag that is not given leaves no attribute, so the class's own default holds."""
     group = command.add_argument_group(title)
     for field in fields(kind):
-        described = dict(field.metadata)
-        if described and (not only or field.name in only):
+        described = field.metadata["cli"] | {"help": field.metadata["help"]}
+        if flag_of(field) and (not only or field.name in only):
             described.pop("flag", None)
             if field.default and not only:
                 described["help"] += f" (default: {field.default})"

@@ -1,5 +1,6 @@
 """Kotsiantis' choice of search: each tries two thirds of the rows, and is scored on the rest."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from autonn.rounds import together
@@ -33,6 +34,13 @@ CHOICES: dict[type[Strategy], int | None] = {
 """With the most inputs at which each is still affordable."""
 
 
+def in_turn(wrappers: Sequence[Strategy]) -> Plan[None]:
+    """On the same rows they ask for much the same, which is then trained only once."""
+    for each in wrappers:
+        each.evaluations.known = wrappers[0].evaluations.known
+        yield from each.rounds
+
+
 class Auto(Strategy):
     nests = True
 
@@ -56,7 +64,8 @@ class Auto(Strategy):
         kinds.remove(Switches if spec.space.scout else Reference)
         trials = [[kind(replace(spec, folds=f"part{i}")) for i in range(PARTS)] for kind in kinds]
         self.first_trial = trials[0][0]
-        yield from together([trial.rounds for by_part in trials for trial in by_part])
+        wrappers = [in_turn(part) for part in zip(*trials[1:], strict=True)]
+        yield from together([*(trial.rounds for trial in trials[0]), *wrappers])
         candidates = []
         for by_part in trials:
             picks = tuple(self.inputs_of(trial.result()) for trial in by_part)

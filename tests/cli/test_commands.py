@@ -144,12 +144,14 @@ def test_the_demo_needs_no_file_and_leaves_none(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(("table", "n_models"), [(classes_table(), 11), (numbers_table(), 9)])
+@pytest.mark.parametrize(("table", "n_models"), [(classes_table(), 12), (numbers_table(), 9)])
 def test_compare_names_a_winner(cli, tmp_path, table, n_models):
     table.to_csv(tmp_path / "t.csv")
-    _, _, *models, verdict = cli(
-        "compare", tmp_path / "t.csv", "--assessment", "holdout", *FLAGS
-    ).out.splitlines()
+    _, _, *models, verdict = (
+        cli("compare", tmp_path / "t.csv", "--assessment", "holdout", *FLAGS)
+        .out.partition("\n\n")[0]
+        .splitlines()
+    )
     assert len(models) == n_models
     assert next(line for line in models if "constant" in line).endswith("worse than the network")
     assert models[0].split()[0] in verdict
