@@ -83,6 +83,9 @@ class Auto(Strategy):
     def best(self) -> Scored | None:
         return self.winner.best() if self.winner else None
 
+    def leaders(self) -> list[Scored]:
+        return self.winner.leaders() if self.winner else []
+
     def result(self) -> SearchResult:
         """If it is stopped early, the finalists are those of a trial on two thirds of the rows."""
         result = super().result()

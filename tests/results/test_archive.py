@@ -39,7 +39,7 @@ def test_a_saved_model_is_whole_and_holds_no_pickle(model, tmp_path):
                 assert np.load(archive.open(name), allow_pickle=False).dtype.kind in "fi"
 
 
-@pytest.mark.parametrize("folder", ["format-1", "format-2", "format-3", "format-4"])
+@pytest.mark.parametrize("folder", [f"format-{number}" for number in range(1, 6)])
 def test_a_stored_run_folder_opens_whole(folder, cli, tmp_path):
     """These stand for what users have stored. Never write one again: migrate it."""
     folder = STORED / folder
@@ -101,6 +101,14 @@ def test_stored_counts_keep_their_link_their_notation_and_all_that_they_answer()
     )
     assert model.check(rows).trusted.tolist() == rows.trusted.tolist()
     assert autonn.load(STORED / "format-4").thresholds_.sensitivity.is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("name", ["ratio", "model", "hot-deck", "entropy"])
+def test_stored_ratios_fillings_and_bins_answer_as_they_did(name):
+    model = autonn.load(STORED / f"format-5/with-{name}.autonn")
+    rows = pd.read_csv(STORED / "format-5/prepared.csv")
+    made = model.predict_proba(rows)[:, 1] if name == "entropy" else model.predict(rows)
+    np.testing.assert_allclose(made, rows[name], rtol=1e-4)
 
 
 def test_format_1_opens_whatever_order_sets_have():
