@@ -131,8 +131,8 @@ class Answers:
         subjects = [f"the log odds of {label}" for label in classes] or self.schema.targets
 
         def words(row: int, i: int) -> str:
-            column, share = self.rows.columns[i], shares[row, i]
-            cell = f"{self.model.inputs[i]} = {shown(column, column.values[row])}"
+            column, share = self.rows.columns[i], shares.item(row, i)
+            cell = f"{self.model.inputs[i]} = {shown(column, column.values.item(row))}"
             verb = "raises" if share >= 0 else "lowers"
             return f"{cell} {verb} {subjects[chosen[row]]} by {float(f'{abs(share):.3g}'):g}"
 
