@@ -112,7 +112,7 @@ def input_rows(findings: Findings, only_selected: bool = False) -> list[InputRow
         stands_in = row.selected or bool(row.replaceable_by)
         return (
             not row.selected,
-            row.verdict == UNTESTED,
+            row.verdict == UNTESTED and bool(np.isnan(effect)),
             not stands_in,
             -np.nan_to_num(np.fmax(effect, row.group_loss_added)),
             -np.nan_to_num(effect),

@@ -10,7 +10,7 @@ from autonn.options import Roles, Settings
 from autonn.problem import dataset
 from autonn.problem.screened import REPEATED_ID
 from autonn.report.wording import names, number
-from autonn.tables import dates, profile
+from autonn.tables import profile
 from autonn.tables.columns import Column, typed
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.number import Number
@@ -21,9 +21,12 @@ from autonn.tables.screening.leaks import leaks
 from autonn.tables.screening.outliers import find_outliers
 from autonn.tables.screening.subjects import repeated_ids
 from autonn.tables.screening.unusable import unusable
+from autonn.tables.showing import shown
 from autonn.tables.target import Target, from_column
 
 UNLIKELY = "Unlikely values"
+RANGE_DIGITS = 4
+"""Enough for a year."""
 
 
 class Inspection:
@@ -101,8 +104,8 @@ class Inspection:
         for target in self.targets:
             columns, values = known(inputs, target), target.take(target.known)
             for each in find_outliers(columns, values):
-                shown = names([number(value) for value in each.values], 3)
-                wild += self.at(np.flatnonzero(target.known)[each.rows], f"{each.column}: {shown}")
+                cells = names([number(value) for value in each.values], 3)
+                wild += self.at(np.flatnonzero(target.known)[each.rows], f"{each.column}: {cells}")
             too_good += [
                 f"{n} alone predicts {target.name} almost perfectly" for n in leaks(columns, values)
             ]
@@ -126,8 +129,8 @@ def described(column: Column) -> tuple[str, str, str, str, str]:
     if column.kind == "category":
         span = names([level[:20] for level in column.levels], 2 if len(column.levels) > 3 else 3)
     else:
-        show = dates.written if column.kind == "date" else number
-        span = f"{show(values.min())} to {show(values.max())}" if len(values) else ""
+        ends = (values.min(), values.max()) if len(values) else ()
+        span = " to ".join(shown(column, end, RANGE_DIGITS) for end in ends)
     return (
         column.name,
         column.kind,

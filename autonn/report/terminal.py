@@ -34,7 +34,7 @@ def one_target(findings: Findings) -> list[str]:
             f"{findings.name} ({findings.task}, {wording.counted(findings.data.rows, 'row')})",
         ),
         ("Inputs", ", ".join(model.inputs) or "none"),
-        ("Topology", f"{model.topology} ({numbers} numbers, {weights})"),
+        ("Topology", f"{model.topology} ({weights}; numbers: {numbers})"),
     ]
     if findings.objective.priced:
         rows.append(("Cost", number(model.cost)))

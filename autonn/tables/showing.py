@@ -4,6 +4,9 @@ from autonn.sampling import Array
 from autonn.tables import dates, percentages, times
 from autonn.tables.columns import Column
 
+LONGEST_WHOLE = 1e16
+"""A double has no more digits, so a larger number gets an exponent."""
+
 
 def shown(column: Column, value: float, digits: int = 6) -> str:
     """value : one of the column's, or one on its scale"""
@@ -16,7 +19,8 @@ def shown(column: Column, value: float, digits: int = 6) -> str:
     if column.style == times.CLOCK:
         return dates.written(value % times.DAY / times.DAY + 1e-9).partition("T")[2] or "00:00:00"
     unit = "%" if column.style == percentages.STYLE else " s" if column.style else ""
-    return f"{value:.{digits}g}{unit}" if abs(value) < 10**digits else f"{value:.0f}{unit}"
+    is_long = 10**digits <= abs(value) < LONGEST_WHOLE
+    return f"{value:.0f}{unit}" if is_long else f"{value:.{digits}g}{unit}"
 
 
 def briefly(column: Column, values: Array) -> list[str]:

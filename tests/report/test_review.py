@@ -260,3 +260,13 @@ def test_prediction_files_have_the_digits_that_mean_something(ends, value, text)
     assert (
         sheets.predicted(schema, np.array([[value]]), None).to_csv(index=False).split()[1] == text
     )
+
+
+def test_inputs_are_ranked_by_their_effect_where_there_are_too_few_periods_for_a_verdict():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(600, 2)), columns=["slight", "strong"])
+    table = table.assign(twin=table.slight + rng.normal(0, 0.1, 600), year=np.arange(600) // 100)
+    table["y"] = 5 * table.strong + table.slight + rng.normal(size=600)
+    options = {"keep": ["slight", "strong", "twin"], "time": "year", "assessment": "holdout"}
+    report = autonn.search(table, **TINY | options).input_report_
+    assert (report.index[0], report.verdict.iloc[0]) == ("strong", "not tested")
