@@ -10,12 +10,11 @@ from sklearn.metrics import roc_curve
 
 from autonn.assessment.agreement import SUREST
 from autonn.model.predictor import Predictor
-from autonn.networks.stack import Array
 from autonn.problem.metrics import Predictions
 from autonn.results.inputs import ResponseCurve
 from autonn.results.review import JointEffect
 from autonn.results.scores import ClassCurves, Scatter
-from autonn.sampling import some_rows
+from autonn.sampling import Array, some_rows
 from autonn.tables.columns import Column
 from autonn.tables.label_order import in_order
 from autonn.tables.showing import briefly

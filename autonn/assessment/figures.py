@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn import metrics
 
-from autonn.networks.stack import Array
 from autonn.problem.metrics import Metric, Predictions
 from autonn.results.scores import ClassFigures, Figures, RegressionFigures
+from autonn.sampling import Array
 
 RATING_SPAN, NOTCHES = 30, 4
 """Whole numbers within this span are a rating, and misses of under so many notches are told."""

@@ -8,7 +8,7 @@ import numpy as np
 from autonn.assessment.folds import FoldData, OuterFold
 from autonn.execution.job import Job, Pace, Round
 from autonn.networks.families import FAMILIES
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 from autonn.strategies.messages import CONSTANT, Candidate, Inputs, Scored
 from autonn.training.refit import Recipe
 from autonn.training.stacking import stacks

@@ -17,6 +17,12 @@ def test_ripper_learns_three_classes_the_rarest_first():
     assert model.classes_[model.counts_.argmax(axis=1)].tolist() == [7, 2, 5]
 
 
+def test_ripper_finds_no_rule_for_one_row_and_says_nothing(recwarn):
+    model = Ripper().fit(np.arange(40.0)[:, None] % 2, np.arange(40) // 39)
+    assert model.rules_ == [[]]
+    assert not [each for each in recwarn if each.category is RuntimeWarning]
+
+
 def test_compare_prints_rules_and_a_tree_in_the_tables_own_terms(cli, tmp_path):
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"dose": 5000 + 100 * rng.integers(5, size=300), "void": np.nan})

@@ -4,6 +4,7 @@ wittgenstein learns one class against the rest, and only tests for equality. So 
 some tests against its deciles, and the classes are learnt in turn, the rarest first.
 """
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -73,7 +74,8 @@ def rules_for(answers: Array, is_own: Array, tests: list[Condition]) -> list[lis
     from wittgenstein import RIPPER
 
     model = RIPPER(random_state=0)
-    model.fit(pd.DataFrame(answers.astype(int)), is_own.astype(int), pos_class=1)
+    with warnings.catch_warnings(record=True):  # that it found no rule, which passes any filter
+        model.fit(pd.DataFrame(answers.astype(int)), is_own.astype(int), pos_class=1)
     return [
         [
             Condition(tests[c.feature].feature, tests[c.feature].threshold, bool(c.val))
