@@ -18,12 +18,12 @@ from autonn.answers.thresholds import threshold_table
 from autonn.docstrings import with_options
 from autonn.errors import AutoNNError, AutoNNWarning
 from autonn.model.predicting import notices
-from autonn.networks.stack import Array
 from autonn.options import Settings, is_object
 from autonn.report import frames, sentences
 from autonn.results import archive
 from autonn.results.findings import Findings
 from autonn.results.scores import figures_by_name
+from autonn.sampling import Array
 from autonn.storage.files import check_spared, digest_of
 from autonn.tables.columns import typed
 from autonn.tables.reading import reader

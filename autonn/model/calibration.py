@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from autonn.networks.losses import loss_for, probabilities
-from autonn.networks.stack import Array
-from autonn.sampling import keeping_rare
+from autonn.sampling import Array, keeping_rare
 
 LOGIT_SCALES = np.geomspace(0.25, 1.6, 9)
 """The factors that are tried. Networks are far more often too sure than too shy."""

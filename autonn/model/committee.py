@@ -8,7 +8,8 @@ import numpy as np
 from autonn.model.calibration import Calibration
 from autonn.model.construction import Construction
 from autonn.networks.families import FAMILIES
-from autonn.networks.stack import Architecture, Array, Weights
+from autonn.networks.stack import Architecture, Weights
+from autonn.sampling import Array
 from autonn.tables.encoding.basis import Basis, LazyFeatures
 
 

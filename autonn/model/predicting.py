@@ -12,7 +12,7 @@ import numpy as np
 from autonn.errors import AutoNNError
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 from autonn.tables.columns import Column, typed
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.number import Number

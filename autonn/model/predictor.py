@@ -9,7 +9,8 @@ import numpy as np
 
 from autonn.model.committee import Committee
 from autonn.networks.families import FAMILIES
-from autonn.networks.stack import Architecture, Array
+from autonn.networks.stack import Architecture
+from autonn.sampling import Array
 from autonn.tables.columns import Column
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.encoder import Encoder

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from autonn.errors import AutoNNError, listed
-from autonn.networks.stack import Array
 from autonn.options import Notation
+from autonn.sampling import Array
 from autonn.tables.reading.table import Codebook, Learnt, Table
 from autonn.tables.target import Target, like
 

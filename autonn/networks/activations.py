@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 
 
 class Linear:

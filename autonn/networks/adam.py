@@ -6,8 +6,8 @@ import numpy as np
 
 from autonn.networks.marquardt import Examples
 from autonn.networks.monotone import Bounds
-from autonn.networks.stack import Array
 from autonn.networks.student import Network, Passes
+from autonn.sampling import Array
 
 BATCH, RATE, WARMING = 256, 0.02, 0.05
 """The rate rises over the first share of the steps, and then falls along a line to zero."""

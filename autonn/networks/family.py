@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from autonn.networks.stack import Architecture, Array, Member, Stack, Trained, Weights
+from autonn.networks.stack import Architecture, Member, Stack, Trained, Weights
+from autonn.sampling import Array
 
 BLOCK_ROWS = 512
 """Rows that are predicted at once; their activations stay in the cache."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from autonn.networks import adam
 from autonn.networks.marquardt import Examples, Marquardt, step_work
 from autonn.networks.monotone import Bounds
-from autonn.networks.stack import Array
 from autonn.networks.student import Network
+from autonn.sampling import Array
 
 MOST_SOLVED = 250
 """The most weights for Levenberg-Marquardt, whose step grows with their cube."""

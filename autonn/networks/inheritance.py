@@ -11,8 +11,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from autonn.networks.marquardt import Examples
-from autonn.networks.stack import Architecture, Array
+from autonn.networks.stack import Architecture
 from autonn.networks.student import Network, Passes
+from autonn.sampling import Array
 
 RIDGE, CURVE_RIDGE = 1e-7, 1e-3
 """For each row. A layer has to follow nearly equal inputs; a curve's rare parts start near 0."""

@@ -4,7 +4,8 @@ import numpy as np
 
 from autonn.networks.family import Family
 from autonn.networks.losses import class_scores, one_hot
-from autonn.networks.stack import Architecture, Array, Stack, Trained, Weights, thinned, with_ones
+from autonn.networks.stack import Architecture, Stack, Trained, Weights, thinned, with_ones
+from autonn.sampling import Array
 
 MOST_UNITS = 4096
 """Each prediction visits every unit, so a longer table is sampled."""

@@ -14,7 +14,8 @@ from numpy.typing import DTypeLike
 
 from autonn.networks.activations import Linear
 from autonn.networks.losses import Squared
-from autonn.networks.stack import Array, Weights
+from autonn.networks.stack import Weights
+from autonn.sampling import Array
 
 
 class Layers:

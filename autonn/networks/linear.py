@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from autonn.networks.losses import Squared, Tweedie, loss_of
-from autonn.networks.stack import Array, Member, Stack, Trained, thinned
+from autonn.networks.stack import Member, Stack, Trained, thinned
+from autonn.sampling import Array
 
 PENALTIES = np.array([1e5, 1e4, 3e3, 1e3, 300, 100, 30, 10, 3, 1, 0.3, 0.1, 1e-2, 1e-3, 1e-4, 1e-6])
 """On the summed loss. The ends suit pure noise, and spectra, whose columns are nearly equal."""

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from autonn.networks.activations import sigmoid
-from autonn.networks.stack import Array, Stack
+from autonn.networks.stack import Stack
+from autonn.sampling import Array
 
 SIGNED_ROWS = 2**14
 """The most rows whose curvature can be asked for at once."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from autonn.networks.family import Family
 from autonn.networks.losses import Softmax, class_scores, one_hot
-from autonn.networks.stack import Architecture, Array, Member, Stack, Trained, Weights, thinned
-from autonn.sampling import keeping_rare
+from autonn.networks.stack import Architecture, Member, Stack, Trained, Weights, thinned
+from autonn.sampling import Array, keeping_rare
 
 MOST_ROWS = 20_000
 """The features are held whole, so a longer table is sampled."""

@@ -8,8 +8,8 @@ from scipy.linalg import lapack
 
 from autonn.networks.losses import SIGNED_ROWS, Squared
 from autonn.networks.monotone import Bounds
-from autonn.networks.stack import Array
 from autonn.networks.student import Network, Passes
+from autonn.sampling import Array
 
 FIRST_DAMPING, LEAST_DAMPING = 1e-3, 1e-7
 """Shares of the mean curvature. Below the second, single precision has lost the curvature."""

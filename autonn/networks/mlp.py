@@ -11,9 +11,9 @@ from autonn.networks.activations import ACTIVATIONS, Linear
 from autonn.networks.family import Family
 from autonn.networks.layers import Layers, scores_of
 from autonn.networks.losses import loss_of
-from autonn.networks.stack import Architecture, Array, Member, Stack, Trained, Weights
+from autonn.networks.stack import Architecture, Member, Stack, Trained, Weights
 from autonn.networks.trainer import descend
-from autonn.sampling import some_rows
+from autonn.sampling import Array, some_rows
 
 DRAWS = 257
 """Random columns drawn for a layer. Past that many inputs some start alike, which does no harm."""

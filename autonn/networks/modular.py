@@ -12,8 +12,9 @@ from autonn.networks import mlp
 from autonn.networks.family import Family
 from autonn.networks.layers import scores_of
 from autonn.networks.losses import Squared, log_sum_exp, softmax
-from autonn.networks.stack import Architecture, Array, Stack, Trained, Weights
+from autonn.networks.stack import Architecture, Stack, Trained, Weights
 from autonn.networks.trainer import descend
+from autonn.sampling import Array
 
 EXPERTS = 3
 """Few enough that each gets its share of a small table's rows."""

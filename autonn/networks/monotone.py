@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from autonn.networks.layers import Layers
-from autonn.networks.stack import Array, Directions
+from autonn.networks.stack import Directions
 from autonn.networks.student import Network
+from autonn.sampling import Array
 
 POLARITIES = (1, -1, 0)
 """Of a layer's units in turn. Under `relu`, the first two give curves that bend either way."""

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from autonn.networks.layers import Layers
-from autonn.networks.stack import Array, Stack
+from autonn.networks.stack import Stack
+from autonn.sampling import Array
 
 
 class Momentum:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 
 MOST_PRODUCTS = 4e9
 """Rows times pairs, which is about a tenth of a second. Past that, the likeliest features only."""

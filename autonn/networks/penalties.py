@@ -4,7 +4,8 @@ import numpy as np
 
 from autonn.networks.layers import Layers
 from autonn.networks.optimisers import Momentum
-from autonn.networks.stack import Array, Stack
+from autonn.networks.stack import Stack
+from autonn.sampling import Array
 
 
 class Penalties:

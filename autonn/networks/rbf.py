@@ -13,8 +13,9 @@ from autonn.networks.activations import Exponential, Linear
 from autonn.networks.family import Family
 from autonn.networks.layers import scores_of
 from autonn.networks.losses import loss_of
-from autonn.networks.stack import Architecture, Array, Stack, Trained, Weights, thinned, with_ones
+from autonn.networks.stack import Architecture, Stack, Trained, Weights, thinned, with_ones
 from autonn.networks.trainer import descend
+from autonn.sampling import Array
 
 MOST_ROWS = 20_000
 """The features and their squares are held whole, so a longer table is sampled."""

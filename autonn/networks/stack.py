@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from autonn.sampling import keeping_rare
+from autonn.sampling import Array, keeping_rare
 
-Array = NDArray[Any]
 Weights = dict[str, Array]
 """A trained stack. Axis 0 is the member; an array that all members share has length 1 there."""
 

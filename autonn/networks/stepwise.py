@@ -7,7 +7,7 @@ good ones among far more columns than rows.
 import numpy as np
 
 from autonn.networks.pairs import interacting
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 
 MOST_PICKS = 80
 """Each pick costs a pass over all features, and later ones hardly change the ranking."""

@@ -9,8 +9,8 @@ import numpy as np
 from autonn.networks.layers import Layers
 from autonn.networks.losses import Squared
 from autonn.networks.optimisers import Momentum
-from autonn.networks.stack import Array, Stack, with_ones
-from autonn.sampling import keeping_rare
+from autonn.networks.stack import Stack, with_ones
+from autonn.sampling import Array, keeping_rare
 
 LOOKS = (0.03, 0.06, 0.11, 0.18, 0.28, 0.42, 0.62)
 """Shares of the schedule at which the losses are measured. Overfitting sets in on a log scale."""

@@ -13,7 +13,8 @@ from itertools import pairwise
 import numpy as np
 
 from autonn.networks.activations import ACTIVATIONS
-from autonn.networks.stack import Architecture, Array, Weights
+from autonn.networks.stack import Architecture, Weights
+from autonn.sampling import Array
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

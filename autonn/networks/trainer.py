@@ -9,8 +9,9 @@ from autonn.networks.losses import Squared
 from autonn.networks.monotone import stack_bounds
 from autonn.networks.optimisers import OPTIMISERS
 from autonn.networks.penalties import Penalties
-from autonn.networks.stack import Array, Stack, Trained
+from autonn.networks.stack import Stack, Trained
 from autonn.networks.stopping import Stopping
+from autonn.sampling import Array
 
 RUN = 8
 """Steps between two looks at the schedule, the penalties and the clock."""

@@ -10,10 +10,10 @@ import pandas as pd
 
 from autonn.errors import AutoNNError, listed
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
 from autonn.options import Notation, Roles, Settings
 from autonn.problem.amounts import exposure_of
 from autonn.problem.directions import directed_input, directions_of
+from autonn.sampling import Array
 from autonn.tables.columns import NO_CODEBOOK, Column, typed
 from autonn.tables.reading import reader
 from autonn.tables.reading.layout import without_empty_rows

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from autonn.networks.stack import Array
 from autonn.problem.metrics import Metric, Predictions
+from autonn.sampling import Array
 
 CLEARLY_BETTER = 0.005
 """The share of the loss that a threshold has to save before it replaces the rule's own."""

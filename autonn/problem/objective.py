@@ -8,12 +8,12 @@ import numpy as np
 
 from autonn.errors import AutoNNError
 from autonn.model.calibration import floor_of
-from autonn.networks.stack import Array
 from autonn.options import Settings, number_by_name
 from autonn.problem.amounts import power_of
 from autonn.problem.dataset import Dataset
 from autonn.problem.decision import DecisionRule
 from autonn.problem.metrics import Cost, Deviance, Metric, Predictions, default_metric
+from autonn.sampling import Array
 from autonn.tables.target import Target, named_class
 
 

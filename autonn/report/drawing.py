@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from autonn.model.predictor import Predictor
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 
 MOST_UNITS, MOST_INPUTS = 16, 30
 """More would blur into one band."""

@@ -8,10 +8,10 @@ import pandas as pd
 
 from autonn.answers.rows import Answers
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
 from autonn.report.sheet_files import write
 from autonn.results.findings import Findings
 from autonn.results.scores import HeldOutRows
+from autonn.sampling import Array
 
 DIGITS, SPARE_DIGITS = 7, 3
 """A network works in single precision, so any later digit is noise."""

@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Literal, TypeAlias
 
-from autonn.networks.stack import Array
 from autonn.results.review import Agreement, Drift
 from autonn.results.thresholds import Tallies
+from autonn.sampling import Array
 from autonn.storage.records import Json, as_json
 
 Method = Literal["nested", "holdout", "test"]

@@ -7,10 +7,10 @@ import numpy as np
 
 from autonn.assessment.intervals import SCORE_BLOCKS
 from autonn.execution.job import Round
-from autonn.networks.stack import Array
 from autonn.problem.problem import Problem
 from autonn.problem.splits import TRAIN, VALID
 from autonn.results.progress import Leader, Progress, front_by
+from autonn.sampling import Array
 from autonn.strategies.genetic.evolution import Evolution
 from autonn.strategies.genetic.picking import Picking
 from autonn.strategies.messages import HELD_BACK

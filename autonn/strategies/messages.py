@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from autonn.networks.stack import Architecture, Array, Training, Weights
+from autonn.networks.stack import Architecture, Training, Weights
+from autonn.sampling import Array
 from autonn.strategies.sources import Pair
 
 HELD_BACK = "held back"

@@ -11,8 +11,8 @@ from autonn.execution.job import Job, Pace
 from autonn.networks.fitting import fit, work_of
 from autonn.networks.inheritance import Parent, inherited
 from autonn.networks.marquardt import Examples
-from autonn.networks.stack import Array
 from autonn.networks.student import Network, Passes, n_weights
+from autonn.sampling import Array
 from autonn.strategies.genetic.island import Breeding, Offspring
 from autonn.strategies.genetic.students import Advice, Student
 from autonn.strategies.messages import CONSTANT, Genome, Inputs

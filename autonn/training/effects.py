@@ -4,8 +4,8 @@ import numpy as np
 
 from autonn.networks.families import FAMILIES
 from autonn.networks.losses import loss_of
-from autonn.networks.stack import Array, Member, Stack, Weights
-from autonn.sampling import keeping_rare
+from autonn.networks.stack import Member, Stack, Weights
+from autonn.sampling import Array, keeping_rare
 from autonn.strategies.messages import InputEffect
 from autonn.training.folds import Folds
 

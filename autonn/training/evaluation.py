@@ -8,7 +8,8 @@ import numpy as np
 
 from autonn.execution.job import Job, Pace
 from autonn.networks.families import FAMILIES
-from autonn.networks.stack import Array, Member, Stack, Weights, select
+from autonn.networks.stack import Member, Stack, Weights, select
+from autonn.sampling import Array
 from autonn.strategies.messages import Candidate, Checkpoint, Extras, Inputs, Result
 from autonn.training.cost_model import CostModel, steps_of
 from autonn.training.data import TrainingData

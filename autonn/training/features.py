@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from autonn.execution.job import Pace
-from autonn.networks.stack import Array, Member, Stack
+from autonn.networks.stack import Member, Stack
+from autonn.sampling import Array
 from autonn.strategies.messages import Inputs
 from autonn.tables.encoding.basis import Basis, LazyFeatures
 from autonn.training.data import TrainingData

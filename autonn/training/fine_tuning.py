@@ -14,8 +14,9 @@ from autonn.networks.fitting import MOST_SOLVED, fit
 from autonn.networks.inheritance import adapted
 from autonn.networks.losses import one_hot
 from autonn.networks.marquardt import Examples
-from autonn.networks.stack import Array, Member, Training
+from autonn.networks.stack import Member, Training
 from autonn.networks.student import Network
+from autonn.sampling import Array
 from autonn.strategies.genetic.finalists import Finalist, Validate, Validated
 from autonn.strategies.messages import HELD_BACK, Genome, Result
 from autonn.training.entries import Entries, FeatureCache

@@ -8,9 +8,9 @@ import numpy as np
 
 from autonn.model.calibration import Calibration, best_logit_scale
 from autonn.networks.losses import loss_for
-from autonn.networks.stack import Array
 from autonn.problem.metrics import Predictions
 from autonn.problem.splits import TRAIN, VALID
+from autonn.sampling import Array
 from autonn.strategies.messages import Candidate, Extras, Fit, Result
 from autonn.training.data import TrainingData
 

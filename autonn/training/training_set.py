@@ -9,10 +9,11 @@ from functools import cached_property
 import numpy as np
 
 from autonn.model.calibration import Calibration, floor_of
-from autonn.networks.stack import Array, Directions
+from autonn.networks.stack import Directions
 from autonn.problem.metrics import spread_of
 from autonn.problem.problem import Problem
 from autonn.problem.splits import FOLDS, SplitRules
+from autonn.sampling import Array
 from autonn.strategies.messages import HELD_BACK
 from autonn.tables.columns import Column, Taken
 from autonn.tables.encoding.category import Category

@@ -9,7 +9,7 @@ from autonn.model.export import operations as op
 from autonn.model.export.templates import filled
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 
 FUNCTIONS: dict[op.Function, str] = {
     "add": "({} + {})",

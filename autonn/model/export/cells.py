@@ -11,7 +11,7 @@ from autonn.model.export.scalars import Function, Step
 from autonn.model.export.writing import ARITHMETIC, TooLarge, Writer
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 from autonn.tables import percentages, times
 
 MOST_CHARACTERS, MOST_COLUMNS = 8192, 16_384

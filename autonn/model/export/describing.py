@@ -14,7 +14,7 @@ from autonn.model.construction import Construct
 from autonn.model.export.operations import Count, Expression, Lookup, Program, Read, Softmax, Vector
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 from autonn.tables.columns import NO_CODEBOOK, missing_ranges
 from autonn.tables.encoding.basis import CLIP, Basis
 from autonn.tables.encoding.calendar import MONTHS, WEEK, Calendar, month_and_day, weekday

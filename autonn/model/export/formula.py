@@ -10,7 +10,7 @@ from autonn.model.export.scalars import Function, Step, Sum
 from autonn.model.export.writing import ARITHMETIC, Writer
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 from autonn.tables import percentages, times
 from autonn.tables.encoding.number import Number
 

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 
 Function = Literal[
     "add", "subtract", "multiply", "divide", "minimum", "maximum", "sqrt", "exp", "log", "tanh",

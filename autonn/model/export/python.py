@@ -11,7 +11,7 @@ from autonn.model.export.templates import filled
 from autonn.model.export.writing import ARITHMETIC, Writer
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 from autonn.tables import numbers
 
 MOST_TERMS = 200

@@ -18,7 +18,7 @@ from autonn.model.export.scalars import Function, Step, Sum
 from autonn.model.export.writing import ARITHMETIC, TooLarge, Writer
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 
 MOST_COLUMNS, MOST_TERMS = 1600, 400
 """Of a result in PostgreSQL, and of a sum that SQLite's and DuckDB's parsers take with ease."""

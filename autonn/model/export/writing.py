@@ -11,7 +11,7 @@ from autonn.model.export import operations as op
 from autonn.model.export.scalars import Function, Scalars, Step, Sum
 from autonn.model.predictor import Predictor
 from autonn.model.schema import Schema
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 from autonn.tables.encoding.category import Category
 from autonn.tables.encoding.number import Number
 from autonn.tables.text import folded

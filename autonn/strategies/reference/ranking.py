@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from autonn.networks.stack import Array
+from autonn.sampling import Array
 from autonn.strategies.messages import Candidate
 from autonn.strategies.spec import SearchSpec
 
