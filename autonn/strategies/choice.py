@@ -35,6 +35,8 @@ SPARSE = Tolerance(errors=1.5, share=0.04)
 WHOLE = Tolerance(errors=2, share=1)
 """For a linear model on all inputs, where selecting is in vain. There a subset leads mostly by
 chance, and is then worse on new rows."""
+LOPSIDED = 4
+"""The spread of a model's excess over the blocks, over that of their better half. Noise gives 1."""
 NEGLIGIBLE = 0.002
 """A share of the loss that is no reason for a larger model, however certain."""
 BARGAIN = 8
@@ -81,7 +83,7 @@ def choose(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
         if sparse and SPARSE.admits(min(sparse, key=order), pick):
             pick = smallest_near_best(sparse, spec)
     linear, whole = linear_among(scored, spec)
-    if whole and selects_in_vain(pick, whole, spec) and WHOLE.admits(whole, pick):
+    if whole and selects_in_vain(pick, whole, spec) and favour(whole, pick).admits(whole, pick):
         return whole
     straight = (e for e in linear if spec.size(e) <= spec.size(pick) and STRAIGHT.admits(e, pick))
     return pick if pick in linear else next(straight, pick)
@@ -95,9 +97,20 @@ def most_accurate(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
     best = smallest_near_best(scored, spec)
     linear, whole = linear_among(scored, spec)
     favoured = whole and (spec.exposed or selects_in_vain(best, whole, spec))
-    if whole and (WHOLE if favoured else SMALLER).admits(whole, best):
+    if whole and (favour(whole, best) if favoured else SMALLER).admits(whole, best):
         return whole
     return linear[0] if linear and STRAIGHT.admits(linear[0], best) else best
+
+
+def favour(whole: Scored, rival: Scored) -> Tolerance:
+    """A line that goes wild on a row or two is behind by about one standard error, however far,
+    since those rows make the error too. That is no doubt in its favour."""
+    ours, theirs = whole.result.block_losses, rival.result.block_losses
+    if ours is None or theirs is None or ours.shape != theirs.shape:
+        return WHOLE
+    excess = ours - theirs - np.median(ours - theirs)
+    is_wild = excess.var() > LOPSIDED**2 * np.square(excess[excess <= 0]).mean()
+    return STRAIGHT if is_wild else WHOLE
 
 
 def linear_among(scored: Sequence[Scored], spec: SearchSpec) -> tuple[list[Scored], Scored | None]:

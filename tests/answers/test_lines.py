@@ -3,12 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from scipy.special import expit
 from sklearn.linear_model import LinearRegression, RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from autonn import AutoNNWarning
+from autonn.networks.stack import LINEAR, Architecture
+from autonn.strategies import choice, space
+from autonn.strategies.effort import EFFORTS
+from autonn.strategies.messages import Result, Scored
+from autonn.strategies.spec import SearchSpec
 from tests.helpers import answer, normal_table, rmse
 
 pytestmark = pytest.mark.filterwarnings("ignore::autonn.AutoNNWarning")
@@ -127,3 +133,21 @@ def test_few_rows_and_very_many_columns_give_no_overconfident_model(seed):
     table += np.outer(y - 0.5 + rng.normal(0, 0.3, 2050), rng.normal(0, 0.5, 800))
     model = answer(pd.concat([table, pd.Series(y, name="y")], axis=1)[:50], generations=2)
     assert -np.log(model.predict_proba(table[50:])[np.arange(2000), y[50:] * 1]).mean() < 0.4
+
+
+@pytest.mark.parametrize("rule", [choice.choose, choice.most_accurate])
+def test_a_line_on_all_inputs_gains_nothing_by_going_wild_on_one_row(rule):
+    spec, rng = (
+        SearchSpec(100, space.load("default"), EFFORTS["quick"], 0),
+        np.random.default_rng(0),
+    )
+
+    def scored(n_inputs, shape, losses):
+        result = Result(losses.mean(), block_losses=losses)
+        return Scored(spec.candidate(range(n_inputs), shape), result)
+
+    network = scored(5, Architecture(hidden=(8,)), np.ones(32))
+    by_chance = scored(100, LINEAR, 1.25 + stats.zscore(rng.normal(size=32)))
+    wild = scored(100, LINEAR, rng.normal(1, 0.05, 32) + 8 * (np.arange(32) == 0))
+    assert rule([network, by_chance], spec) is by_chance
+    assert rule([network, wild], spec) is network
