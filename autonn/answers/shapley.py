@@ -21,7 +21,7 @@ MOST_EXACT = 8
 """Inputs for which all coalitions take no longer than the orders would."""
 STEPS, LEAST_ORDERS = 200, 1
 """The coalitions that each background row goes through, at the least in one order and back."""
-BLOCK_CELLS, MOST_CELLS = 2**17, 2**24
+BLOCK_CELLS, MOST_CELLS = 2**18, 2**24
 """Of the first layer's sums for all background rows, which should fit the processor's cache; and
 of what all inputs add to them."""
 
