@@ -105,10 +105,9 @@ def most_accurate(scored: Sequence[Scored], spec: SearchSpec) -> Scored:
 def favour(whole: Scored, rival: Scored) -> Tolerance:
     """A line that goes wild on a row or two is behind by about one standard error, however far,
     since those rows make the error too. That is no doubt in its favour."""
-    ours, theirs = whole.result.block_losses, rival.result.block_losses
-    if ours is None or theirs is None or ours.shape != theirs.shape:
+    if (excess := whole.result.excess(rival.result)) is None:
         return WHOLE
-    excess = ours - theirs - np.median(ours - theirs)
+    excess = excess - np.median(excess)
     is_wild = excess.var() > LOPSIDED**2 * np.square(excess[excess <= 0]).mean()
     return STRAIGHT if is_wild else WHOLE
 

@@ -145,12 +145,18 @@ class Result:
     input_effects: list[InputEffect] | None = None
     checkpoint: Checkpoint | None = None
 
-    def error(self, other: "Result") -> float:
-        """The standard error of the difference between two losses, paired by block."""
+    def excess(self, other: "Result") -> Array | None:
+        """Its loss less the other's, in each block; None unless both have the same blocks."""
         ours, theirs = self.block_losses, other.block_losses
         if ours is None or theirs is None or ours.shape != theirs.shape:
+            return None
+        return ours - theirs
+
+    def error(self, other: "Result") -> float:
+        """The standard error of the difference between two losses, paired by block."""
+        if (excess := self.excess(other)) is None:
             return 0.0
-        return float(np.std(ours - theirs, ddof=1)) / math.sqrt(len(ours))
+        return float(np.std(excess, ddof=1)) / math.sqrt(len(excess))
 
 
 @dataclass(frozen=True, slots=True)
