@@ -6,7 +6,6 @@ from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 import autonn
 from experiments import records, smallest
@@ -39,14 +38,7 @@ def entrant(who):
 
 
 def of_real_tables():
-    done = {(r["who"], r["table"], r["seed"]) for r in records.load("constructed")}
-    todo = [
-        delayed(smallest.measured)(entrant(who), table, seed)
-        for seed, table, who in product(smallest.SEEDS, smallest.TABLES, SPACES)
-        if (who, table, seed) not in done
-    ]
-    for (record,) in Parallel(-1, return_as="generator_unordered", batch_size=1)(todo):
-        records.save("constructed", record)
+    smallest.run("constructed", {who: entrant(who) for who in SPACES}, jobs=-1)
 
 
 def summarise():

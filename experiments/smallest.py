@@ -71,17 +71,17 @@ def measured(entrant, table: str, seed: int) -> list[dict]:
         return [{"table": table, "seed": seed} | record for record in found]
 
 
-def run(jobs: int) -> None:
-    done = {(r["who"], r["table"], r["seed"]) for r in records.load("smallest")}
+def run(file: str, entrants: dict, jobs: int) -> None:
+    done = {(r["who"], r["table"], r["seed"]) for r in records.load(file)}
     todo = [
         delayed(measured)(entrant, table, seed)
-        for who, entrant in ENTRANTS.items()
+        for who, entrant in entrants.items()
         for seed, table in product(SEEDS, TABLES)
         if (who, table, seed) not in done
     ]
     for found in Parallel(jobs, return_as="generator_unordered", batch_size=1)(todo):
         for record in found:
-            records.save("smallest", record)
+            records.save(file, record)
 
 
 def summarise() -> None:
@@ -107,7 +107,7 @@ def summarise() -> None:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=1, help="searches at a time")
-    run(parser.parse_args().jobs)
+    run("smallest", ENTRANTS, parser.parse_args().jobs)
     summarise()
 
 
